@@ -1,0 +1,42 @@
+"""New rows for a rare class, drawn along the data's manifold."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from manifill import baselines, dask, datasets, manifolds  # noqa: F401
+    from manifill.evaluation import OversampledClassifier, compare, conformance
+    from manifill.samplers import MDOTE, ManifoldSampler
+
+__version__ = "0.1.0"
+__all__ = [
+    "MDOTE",
+    "ManifoldSampler",
+    "OversampledClassifier",
+    "baselines",
+    "compare",
+    "conformance",
+    "datasets",
+    "manifolds",
+]
+
+# Exports load on first use, because importing scikit-learn takes a second or more.
+_HOMES = {
+    "MDOTE": "samplers",
+    "ManifoldSampler": "samplers",
+    "OversampledClassifier": "evaluation",
+    "compare": "evaluation",
+    "conformance": "evaluation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"manifill.{_HOMES[name]}"), name)
+    if name in (*__all__, "dask"):
+        return import_module(f"manifill.{name}")
+    raise AttributeError(f"module 'manifill' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "dask"]

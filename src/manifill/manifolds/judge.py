@@ -1,0 +1,50 @@
+"""A quick model of where the rare class lies, to choose among candidate rows."""
+
+import numpy as np
+from scipy.linalg import solve
+
+from manifill._typing import Floats
+from manifill.neighbors import Distances
+
+
+def relevance(rare: Floats, background: Floats) -> Floats:
+    """Weight each column by how far the classes differ in its location and spread.
+
+    The weights have a mean square of 1, and none is zero.
+    """
+    rows = np.vstack([rare, background])
+    rows -= np.median(rows[:: len(rows) // 31 + 1], axis=0)
+    size = np.abs(rows)
+    rows /= size + (size.mean(axis=0) + 1e-30)  # squashed into (-1, 1), so outliers count little
+    is_rare = np.repeat([1 / len(rare), -1 / len(background)], [len(rare), len(background)])
+    contrast = is_rare.astype(rows.dtype)
+    difference = np.abs(contrast @ rows) + np.abs(contrast @ np.abs(rows, out=size)) / 2
+    return np.sqrt((difference / (difference.mean() + 1e-30) + 0.1) / 1.1)
+
+
+class Judge:
+    """Class-balanced kernel ridge on labels of +1 (rare) and -1.
+
+    The kernel is ``exp(-distance / median distance)``, on columns weighted by relevance.
+    """
+
+    def __init__(self, rare: Floats, background: Floats, ridge: float) -> None:
+        self.weights = relevance(rare, background)
+        rows = np.vstack([rare, background]) * self.weights
+        self._distances = Distances(rows)
+        lengths = self._distances(rows)
+        np.fill_diagonal(lengths, 0)
+        self._width = float(np.median(lengths[::4, 1::4])) if len(rows) > 8 else 0.0
+        self._width = self._width or float(lengths.mean()) or 1.0
+        sizes = np.array([len(rare), len(background)])
+        kernel = self._kernel(lengths)
+        kernel[np.diag_indices(len(rows))] += np.repeat(2 * ridge * sizes / len(rows), sizes)
+        labels = np.repeat(np.float32([1, -1]), sizes)
+        self._coefficients = solve(kernel, labels, assume_a="pos", check_finite=False)
+
+    def _kernel(self, lengths: Floats) -> Floats:
+        lengths *= -1 / self._width
+        return np.exp(lengths, out=lengths)
+
+    def __call__(self, rows: Floats) -> Floats:
+        return self._kernel(self._distances(rows * self.weights)) @ self._coefficients

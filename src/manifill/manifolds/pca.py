@@ -1,0 +1,79 @@
+"""Algorithm 2 of Bellinger's thesis: Gaussian noise along the principal components."""
+
+from typing import Self
+
+import numpy as np
+from scipy.linalg import eigh
+from sklearn.base import BaseEstimator
+from sklearn.utils.extmath import randomized_svd
+
+from manifill._typing import Floats, Indices
+from manifill.manifolds.base import ManifoldData
+from manifill.manifolds.settings import check_choice, check_counts, check_sizes
+
+
+def principal_axes(rows: Floats, most: int | None, seed: int) -> tuple[Floats, Floats]:
+    """Return the leading standard deviations of ``rows``, and their unit axes as rows."""
+    centred = (rows - rows.mean(axis=0)) / np.sqrt(max(len(rows) - 1, 1))
+    if most is not None and min(centred.shape) > 2 * most:
+        _, deviations, axes = randomized_svd(centred, most, n_iter=2, random_state=seed)
+    elif len(rows) > rows.shape[1]:
+        variances, vectors = eigh(centred.T @ centred)
+        deviations, axes = np.sqrt(variances[::-1].clip(0)), vectors.T[::-1]
+    else:
+        _, deviations, axes = np.linalg.svd(centred, full_matrices=False)
+    # A solver may return either sign, which would change the rows that a seed gives.
+    signs = np.sign(axes @ np.random.default_rng(0).normal(size=axes.shape[1]))
+    return deviations[:most], (axes * signs[:, None])[:most]
+
+
+class PCA(BaseEstimator):
+    """Add Gaussian noise to a seed along the rare class's principal components.
+
+    ``new = mean + keep * (seed - mean) + sum_i N(0, s_i / beta) * axis_i``, where ``keep``
+    acts along the components only, so that the seed's residual stays as it is.
+
+    Parameters
+    ----------
+    beta : float, default=1.0
+        Divides the spread.
+    spread : {"deviation", "printed"}, default="deviation"
+        "deviation" makes ``s_i`` 0.8 of the component's standard deviation and draws the
+        seed slightly towards the mean. "printed" is the thesis's rule: ``s_i`` is the
+        eigenvalue over the largest one, in the columns' units, and ``keep`` is 1.
+    n_components : int or None, default=64
+        The most components to use; None is all.
+    """
+
+    def __init__(
+        self, beta: float = 1.0, *, spread: str = "deviation", n_components: int | None = 64
+    ) -> None:
+        self.beta = beta
+        self.spread = spread
+        self.n_components = n_components
+
+    def fit(self, data: ManifoldData) -> Self:
+        check_choice("spread", self.spread, "deviation", "printed")
+        check_counts(n_components=1 if self.n_components is None else self.n_components)
+        check_sizes(beta=self.beta)
+        if not self.beta:
+            raise ValueError("beta must be above 0.")
+        deviations, axes = principal_axes(data.rare, self.n_components, data.seed)
+        self.eigenvalues_ = deviations**2
+        self.centres_ = data.rare
+        if self.spread == "printed":
+            sizes = self.eigenvalues_ / (self.eigenvalues_[0] or 1)
+        else:
+            sizes = _SHARE * deviations
+            scores = (data.rare - data.rare.mean(axis=0)) @ axes.T
+            self.centres_ = data.rare - min(_PULL / self.beta**2, 1) * scores @ axes
+        self.directions_ = (sizes / self.beta)[:, None] * axes
+        return self
+
+    def draw(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
+        noise = rng.standard_normal((len(seeds), len(self.directions_)))
+        return self.centres_[seeds] + noise @ self.directions_, seeds[:, None]
+
+
+_SHARE = 0.8
+_PULL = 0.1

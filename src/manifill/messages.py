@@ -1,0 +1,32 @@
+"""Phrases that error messages share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+def listed(items: Iterable[object], most: int = 5) -> str:
+    """Quote the first few items.
+
+    >>> listed(["a", 2, "c"], most=2)
+    "'a', 2, ..."
+    """
+    first = [repr(item) for item in islice(items, most + 1)]
+    return ", ".join(first if len(first) <= most else [*first[:most], "..."])
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> ValueError:
+    """Make the error for a name that does not exist, with the nearest that does."""
+    by_text = {str(option).casefold(): option for option in known}
+    close = get_close_matches(str(name).casefold(), by_text, n=1)
+    if close:
+        return ValueError(f"There is no {kind} {name!r}. Did you mean {by_text[close[0]]!r}?")
+    return ValueError(
+        f"There is no {kind} {name!r}. Choose from {listed(by_text.values(), most=12)}."
+    )
+
+
+def missing_extra(job: str, extra: str) -> ImportError:
+    return ImportError(
+        f"{job} needs the '{extra}' extra. In manifill's folder, run: pip install '.[{extra}]'"
+    )

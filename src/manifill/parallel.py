@@ -1,0 +1,58 @@
+"""Work in fixed blocks on threads, so that no result depends on how many there are."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A block of this many numbers and its temporaries stay in a core's own cache.
+BLOCK_CELLS = 2**17
+
+_cores = cache(cpu_count)
+_controller = cache(ThreadpoolController)
+_lock = Lock()
+_limits: list[Any] = []
+
+
+def blocks(n_rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
+    """Cut ``n_rows`` rows of ``width`` numbers into slices of about ``cells``."""
+    size = max(cells // max(width, 1) // 16, 1) * 16
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+
+
+def thread_map(
+    work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = -1
+) -> list[Result]:
+    """Apply ``work`` to every item; ``n_jobs`` counts as in scikit-learn."""
+    n_jobs = n_jobs or 1
+    threads = min(n_jobs if n_jobs > 0 else _cores() + 1 + n_jobs, len(items))
+    if threads <= 1:
+        return [work(item) for item in items]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Hold BLAS to one thread, because its last digits vary with the thread count.
+
+    The limit is the whole process's, so overlapping users undo it in stack order.
+    """
+    with _lock:
+        _limits.append(_controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _lock:
+            _limits.pop().restore_original_limits()

@@ -1,0 +1,117 @@
+"""A fitted source of new rows: one manifold a class, drawn from in fixed blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from manifill._typing import Floats, Indices, Mask
+from manifill.manifolds import Manifold
+from manifill.parallel import blocks, single_threaded_blas, thread_map
+from manifill.randomness import stream
+from manifill.tables import Codec, NewRows
+from manifill.tables.base import Sink
+
+_GOLDEN = (5**0.5 - 1) / 2
+_SEED_ORDER, _BLOCK = 1, 2
+
+
+class Block(NamedTuple):
+    """The new rows ``start`` to ``stop`` of the class numbered ``code``."""
+
+    code: int
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class RareClass:
+    """``manifold`` is None when the table has no numeric column to draw."""
+
+    rows: Indices
+    manifold: Manifold | None
+    pinned: tuple[Mask, Floats] | None
+
+
+@dataclass(frozen=True)
+class Source:
+    """Each block has its own generator, so blocks can be drawn anywhere, in any order."""
+
+    codec: Codec
+    classes: dict[int, RareClass]
+
+    def blocks(self, counts: dict[int, int]) -> list[Block]:
+        width = max(len(self.codec.columns), 8)
+        return [
+            Block(code, rows.start, rows.stop)
+            for code, count in counts.items()
+            for rows in blocks(count, width)
+        ]
+
+    def new_rows(
+        self, wanted: Sequence[Block], seed: int, n_jobs: int | None
+    ) -> tuple[NewRows, list[Indices]]:
+        """Plan the blocks. The list holds each one's parents once they are drawn.
+
+        Seeds and parents are positions in the table that was fitted.
+        """
+        turns = {code: self._turns(code, seed) for code in {block.code for block in wanted}}
+        seeds = [self._seeds(block, turns[block.code]) for block in wanted]
+        parents = [
+            self.classes[block.code].rows.take(own)[:, None]
+            for block, own in zip(wanted, seeds, strict=True)
+        ]
+        ends = [0, *accumulate(map(len, seeds))]
+
+        def draw(sink: Sink) -> list[Any]:
+            def draw_block(i: int) -> Any:
+                values, parents[i] = self._draw(wanted[i], seeds[i], seed)
+                return sink(slice(ends[i], ends[i + 1]), values)
+
+            with single_threaded_blas():
+                return thread_map(draw_block, range(len(wanted) * has_numbers), n_jobs)
+
+        has_numbers = len(self.codec.columns) > 0
+        all_seeds = stacked(parents)[:, 0]
+        return NewRows(all_seeds, self.codec.columns, draw), parents
+
+    def _turns(self, code: int, seed: int) -> Indices:
+        return stream(seed, _SEED_ORDER, code).permutation(len(self.classes[code].rows))
+
+    def _seeds(self, block: Block, turns: Indices) -> Indices:
+        positions = np.arange(block.start, block.stop)
+        weights = getattr(self.classes[block.code].manifold, "seed_weights_", None)
+        if weights is None:
+            return turns.take(positions % len(turns))
+        # Multiples of the golden ratio cover [0, 1) evenly, however many are taken.
+        edges = np.cumsum(weights[turns])
+        return turns[np.searchsorted(edges, positions * _GOLDEN % 1 * edges[-1], side="right")]
+
+    def _draw(self, block: Block, seeds: Indices, seed: int) -> tuple[Floats, Indices]:
+        rare = self.classes[block.code]
+        assert rare.manifold is not None
+        rows, parents = rare.manifold.draw(seeds, stream(seed, _BLOCK, block.code, block.start))
+        name, expected = type(rare.manifold).__name__, (len(seeds), len(self.codec.columns))
+        if rows.shape != expected:
+            raise ValueError(f"{name}.draw returned rows of shape {rows.shape}, not {expected}.")
+        if not np.isfinite(rows).all():
+            raise ValueError(f"{name}.draw returned NaN or infinity.")
+        values = self.codec.decode(rows)
+        if rare.pinned is not None:
+            keep, kept = rare.pinned
+            np.putmask(values, keep.take(seeds, axis=0), kept.take(seeds, axis=0))
+        return values, np.append(rare.rows, -1).take(parents.reshape(len(seeds), -1))
+
+
+def stacked(parents: list[Indices]) -> Indices:
+    """Join blocks of parents, padding the narrower ones with -1."""
+    width = max((block.shape[1] for block in parents), default=1)
+    padded = [
+        block
+        if block.shape[1] == width
+        else np.pad(block, ((0, 0), (0, width - block.shape[1])), constant_values=-1)
+        for block in parents
+    ]
+    return np.concatenate([np.empty((0, width), np.intp), *padded])

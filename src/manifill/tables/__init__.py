@@ -1,0 +1,22 @@
+"""A user's table to one standardised float matrix, and back."""
+
+from manifill.tables.base import NewRows, Table
+from manifill.tables.bounds import Bounds
+from manifill.tables.codec import Codec
+from manifill.tables.containers import as_table
+from manifill.tables.roles import Overrides, Role, Survey, survey
+from manifill.tables.target import Target, read_groups
+
+__all__ = [
+    "Bounds",
+    "Codec",
+    "NewRows",
+    "Overrides",
+    "Role",
+    "Survey",
+    "Table",
+    "Target",
+    "as_table",
+    "read_groups",
+    "survey",
+]

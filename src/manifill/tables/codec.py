@@ -1,0 +1,132 @@
+"""Numeric columns to a standardised matrix without gaps, and drawn rows back."""
+
+import numpy as np
+
+from manifill._typing import Floats, Mask
+from manifill.tables.base import Table, as_run
+from manifill.tables.bounds import Bounds, resolve
+from manifill.tables.repeats import sentinels, spikes
+from manifill.tables.roles import Role, Survey
+from manifill.tables.steps import Steps
+
+# NumPy is slow along short rows, so this many are laid end to end.
+_ROWS_AT_ONCE = 16
+
+
+def _without(ordered: Floats, values: Floats) -> Floats:
+    return np.where(ordered == values[:, None], np.nan, ordered)
+
+
+def _median_and_spread(ordered: Floats) -> tuple[Floats, Floats]:
+    """Summarise sorted rows whose gaps come last. A row of gaps gives zeros."""
+    has_gaps = np.isnan(ordered[:, -1])
+    present = np.full(len(ordered), ordered.shape[1])
+    present[has_gaps] -= np.isnan(ordered[has_gaps]).sum(axis=1)
+    rows = np.arange(len(ordered))
+    median = np.nan_to_num(ordered[rows, present // 2])
+    span = np.nan_to_num(ordered[rows, present - 1] - ordered[:, 0])
+    unit = ordered - median[:, None]
+    unit /= np.where(span > 0, span, 1)[:, None]  # or the squares could overflow
+    unit[has_gaps] = np.nan_to_num(unit[has_gaps])
+    n = np.maximum(present, 1)
+    variance = np.einsum("ij,ij->i", unit, unit) / n - (unit.sum(axis=1) / n) ** 2
+    return median, np.sqrt(variance) * span
+
+
+class Codec:
+    """What the surveyed rows show about the numeric ``columns`` of a table."""
+
+    def __init__(
+        self,
+        table: Table,
+        found: Survey,
+        bounds: Bounds = "observed",
+        *,
+        scale: bool = True,
+        snap: bool = True,
+    ) -> None:
+        drawn = np.flatnonzero(found.roles[found.numbers] == Role.numeric)
+        self.columns = found.numbers[drawn]
+        self.places = as_run(drawn)
+        self._bounds = resolve(bounds, table, self.columns, found.extremes[:, drawn])
+        self._low, self._high = self._bounds.copy()
+        self._sentinel, self._spike = np.full((2, len(drawn)), np.nan)
+        self._stepped = drawn[:0]
+
+        ordered = found.sample[:, self.places].T.copy()
+        ordered.sort()
+        if snap and len(drawn):
+            self._find_repeats(ordered)
+            self._find_steps(ordered)
+        self._median, spread = _median_and_spread(ordered)
+        self._centre = self._median if scale else np.zeros_like(spread)
+        self._scale = spread if scale else np.ones_like(spread)
+        self._tiled = np.tile([self._scale, self._centre, self._low, self._high], _ROWS_AT_ONCE)
+
+    def _find_repeats(self, ordered: Floats) -> None:
+        """Also turns sentinels into gaps, and keeps drawn values clear of both kinds."""
+        repeating = np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))
+        if not len(repeating):
+            return
+        self._sentinel[repeating] = sentinels(ordered[repeating])
+        coded = ~np.isnan(self._sentinel)
+        ordered[coded] = np.sort(_without(ordered[coded], self._sentinel[coded]))
+        self._spike[repeating] = spikes(ordered[repeating])
+        for repeated in (self._sentinel, self._spike):
+            at = np.flatnonzero(~np.isnan(repeated))
+            rest = _without(ordered[at], repeated[at])
+            least, most = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
+            low, high = self._low[at], self._high[at]
+            self._low[at] = np.where(repeated[at] < least, least.clip(low, high), low)
+            self._high[at] = np.where(repeated[at] > most, most.clip(low, high), high)
+
+    def _find_steps(self, ordered: Floats) -> None:
+        if np.isnan(ordered[:, -1]).any():
+            last = np.nan_to_num(np.fmax.reduce(ordered, axis=1, keepdims=True))
+            ordered = np.where(np.isnan(ordered), last, ordered)
+        steps = Steps.of(ordered)
+        self._stepped = at = np.flatnonzero(steps.size > 0)
+        self._steps = steps[steps.size > 0]
+        self._low[at], self._high[at] = self._steps.inside(self._low[at], self._high[at])
+
+    def at_sentinel(self, numbers: Floats) -> Mask:
+        """For each column with a sentinel, which rows hold it."""
+        coded = ~np.isnan(self._sentinel)
+        return numbers[:, coded] == self._sentinel[coded]
+
+    def encode(self, numbers: Floats) -> Floats:
+        """Standardise rows. Gaps and sentinels take their column's mean in these rows."""
+        matrix = numbers - self._centre
+        matrix /= np.where(self._scale > 0, self._scale, 1)
+        gaps = np.isnan(matrix)
+        if not np.isnan(self._sentinel).all():
+            gaps |= numbers == self._sentinel
+        if gaps.any():
+            matrix[gaps] = 0
+            present = len(matrix) - gaps.sum(axis=0)
+            means = matrix.sum(axis=0) / np.maximum(present, 1)
+            np.copyto(matrix, np.where(present, means, self._median - self._centre), where=gaps)
+        return matrix
+
+    def pinned(self, numbers: Floats) -> tuple[Mask, Floats] | None:
+        """Find the cells that new rows copy from these seeds: gaps and repeated values."""
+        keep = np.isnan(numbers)
+        for repeated in (self._sentinel, self._spike):
+            if not np.isnan(repeated).all():
+                keep |= numbers == repeated
+        return (keep, numbers.clip(*self._bounds)) if keep.any() else None
+
+    def decode(self, rows: Floats) -> Floats:
+        """Turn drawn rows into values that the columns could hold."""
+        at_once = np.gcd(len(rows), _ROWS_AT_ONCE)
+        scale, centre, low, high = self._tiled[:, : at_once * rows.shape[1]]
+        wide = rows.astype(np.float64, order="C").reshape(-1, len(scale))
+        wide *= scale
+        wide += centre
+        values = wide.reshape(rows.shape)
+        if len(self._stepped):
+            stepped = as_run(self._stepped)
+            values[:, stepped] = self._steps.snap(values[:, stepped])
+        np.maximum(wide, low, out=wide)
+        np.minimum(wide, high, out=wide)
+        return values
