@@ -1,0 +1,252 @@
+"""A classifier that oversamples inside ``fit`` and still gives honest probabilities."""
+
+import warnings
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.exceptions import DataConversionWarning
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.parallel import Parallel, delayed
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from manifill._typing import Floats, Indices, Seed
+from manifill.evaluation.calibration import Calibration
+from manifill.evaluation.encoder import TableEncoder
+from manifill.evaluation.folds import deal, units, units_per_class
+from manifill.evaluation.metrics import ThresholdMetric, best_threshold, check_threshold_metric
+from manifill.evaluation.models import class_scores, fit_weighted, resample, seeded
+from manifill.manifolds.settings import check_counts
+from manifill.randomness import as_seed, stream
+from manifill.samplers import ManifoldSampler
+from manifill.tables import Table, Target, as_table, read_groups
+
+_FEWEST_FOR_FOLDS = 6
+_DRAWS_PER_FOLD = 2
+
+
+@dataclass(frozen=True)
+class _Rows:
+    table: Table
+    codes: Indices
+    labels: Any
+    weights: Floats | None
+    groups: Any
+
+    def take(self, rows: Indices) -> "_Rows":
+        return _Rows(
+            self.table.take(rows),
+            self.codes[rows],
+            self.labels[rows],
+            None if self.weights is None else self.weights[rows],
+            None if self.groups is None else self.groups.take(rows),
+        )
+
+
+def _fit_draw(estimator: Any, sampler: Any, real: _Rows, seed: int) -> tuple[Any, Floats]:
+    """Fit on one draw. Also returns the weight that each class had in training."""
+    sampler = seeded(sampler, seed, replace=True)
+    X, y = resample(sampler, real.table.given, real.labels, real.groups)
+    weights = real.weights
+    if weights is not None:
+        if not hasattr(sampler, "parents_"):
+            raise ValueError(
+                f"sample_weight needs a sampler with parents_, which {type(sampler).__name__} lacks."
+            )
+        kept = getattr(sampler, "sample_indices_", slice(None))
+        weights = np.concatenate([weights[kept], weights[sampler.parents_[:, 0]]])
+    model = fit_weighted(seeded(estimator, seed), X, y, weights)
+    return model, np.bincount(np.unique(y, return_inverse=True)[1], weights)
+
+
+def _logits(models: list[Any], X: Any) -> Floats:
+    """Average the models' scores on a log scale."""
+    scores = np.array([class_scores(model, X) for model in models])
+    if not hasattr(models[0], "predict_proba"):
+        return scores.mean(axis=0)
+    # A forest's 0 means "under one vote", not "impossible".
+    return np.log(np.where(scores > 0, scores, 1e-3) if False else scores.mean(axis=0) + _FLOOR)
+
+
+_FLOOR = 1e-4
+
+
+class OversampledClassifier(ClassifierMixin, BaseEstimator):
+    """Average a classifier over independent draws, calibrated on real out-of-fold rows.
+
+    With fewer than six separable rows of a class, the probabilities are corrected for the
+    change of prior instead.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        It receives tables as you pass them. The default is gradient boosting behind a
+        `TableEncoder`, which takes any dense table.
+    sampler : sampler, optional
+        ``ManifoldSampler()`` by default. Every draw gives it a seed of its own.
+    n_draws : int, default=5
+        The number of models averaged.
+    threshold : str, callable, float or None, default="balanced_accuracy"
+        What ``predict`` maximises on the out-of-fold rows: "balanced_accuracy", "f1",
+        "matthews_corrcoef", "accuracy", or ``metric(y_true, y_pred)`` with 1 for the rare
+        class. A number is the probability to cut at. With None, or more than two classes,
+        the most probable class is predicted.
+    cv : int, default=5
+        The most folds for calibration. They keep ``groups`` and duplicates whole.
+    random_state : int, RandomState, Generator or None
+        Seeds the draws, the folds, and the estimator if it has no seed.
+    n_jobs : int, optional
+        Models fitted at once.
+
+    Attributes
+    ----------
+    estimators_ : list
+        One fitted model for each draw.
+    threshold_ : float or None
+        The probability of the rare class from which it is predicted.
+    calibration_ : {"folds", "prior"}
+        How the probabilities were corrected.
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        sampler: Any = None,
+        *,
+        n_draws: int = 5,
+        threshold: ThresholdMetric | float | None = "balanced_accuracy",
+        cv: int = 5,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.sampler = sampler
+        self.n_draws = n_draws
+        self.threshold = threshold
+        self.cv = cv
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Fit every model. A new row weighs what its seed does."""
+        check_counts(n_draws=self.n_draws, cv=self.cv)
+        if isinstance(self.threshold, Real):
+            if not 0 <= float(self.threshold) <= 1:
+                raise ValueError(f"A threshold must lie from 0 to 1; got {self.threshold!r}.")
+        elif self.threshold is not None:
+            check_threshold_metric(self.threshold)  # type: ignore[arg-type]
+        real = self._read(X, y, sample_weight, groups)
+        weights = np.ones(len(real.codes)) if real.weights is None else real.weights
+        self._rare = int(np.bincount(real.codes)[::-1].argmin() ^ 1)
+        rng = stream(as_seed(self.random_state))
+        folds = self._folds(real, rng)
+
+        n_folds = 0 if folds is None else folds.max() + 1
+        per_fold = min(self.n_draws, _DRAWS_PER_FOLD)
+        parts = [real.take(np.flatnonzero(folds != fold)) for fold in range(n_folds)]
+        sampler = ManifoldSampler() if self.sampler is None else self.sampler
+        fitted = Parallel(self.n_jobs)(
+            delayed(_fit_draw)(self._estimator(), sampler, rows, as_seed(rng))
+            for rows in [real] * self.n_draws + parts * per_fold
+        )
+        models = [model for model, _ in fitted]
+        self.estimators_ = models[: self.n_draws]
+
+        prior = np.bincount(real.codes, weights) / weights.sum()
+        self.calibration_ = "prior" if folds is None else "folds"
+        if folds is None:
+            self._calibration = Calibration(1.0, np.log(prior / fitted[0][1]))
+            self.threshold_ = self._threshold(None, real, prior)
+            return self
+        logits = np.empty((len(folds), len(self.classes_)))
+        for fold in range(n_folds):
+            held = np.flatnonzero(folds == fold)
+            logits[held] = _logits(
+                models[self.n_draws + fold :: n_folds], real.table.take(held).given
+            )
+        self._calibration = Calibration.fit(logits, real.codes, weights)
+        self.threshold_ = self._threshold(self._calibration(logits), real, prior)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return each class's probability at the prevalence of the training rows."""
+        check_is_fitted(self)
+        validate_data(self, as_table(X).native, reset=False, skip_check_array=True)
+        return self._calibration(_logits(self.estimators_, X))
+
+    def predict(self, X: Any) -> Any:
+        """Predict the rare class wherever its probability reaches ``threshold_``."""
+        probabilities = self.predict_proba(X)
+        if self.threshold_ is None:
+            return self.classes_[probabilities.argmax(axis=1)]
+        is_rare = probabilities[:, self._rare] >= self.threshold_
+        return self.classes_[np.where(is_rare, self._rare, 1 - self._rare)]
+
+    def _estimator(self) -> Any:
+        if self.estimator is not None:
+            return self.estimator
+        columns = getattr(self.sampler, "columns", None)
+        # Early stopping would score synthetic rows.
+        boosting = HistGradientBoostingClassifier(early_stopping=False)
+        return make_pipeline(TableEncoder(columns), boosting)
+
+    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> _Rows:
+        table = as_table(X)
+        target = Target.read(y, table.n_rows)
+        if np.shape(y)[1:] == (1,):
+            warnings.warn(
+                "A column-vector y was passed when a 1d array was expected.",
+                DataConversionWarning,
+                stacklevel=3,
+            )
+        elif np.ndim(y) > 1:
+            raise ValueError("Multilabel and multioutput targets are not supported.")
+        validate_data(self, table.native, skip_check_array=True)
+        self.classes_ = np.array(target.classes, y.dtype if isinstance(y, np.ndarray) else None)
+        weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
+        labels, groups = self.classes_[target.codes], read_groups(groups, table.n_rows)[1]
+        real = _Rows(table, target.codes, labels, weights, groups)
+        if weights is None:
+            return real
+        if weights.shape != (table.n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError(f"sample_weight must be {table.n_rows:,} numbers, none below zero.")
+        if not (totals := np.bincount(target.codes, weights)).all():
+            raise ValueError(
+                f"Every sample weight of class {target.classes[totals.argmin()]!r} is zero."
+            )
+        return real if weights.all() else real.take(np.flatnonzero(weights))
+
+    def _folds(self, real: _Rows, rng: np.random.Generator) -> Indices | None:
+        features = TableEncoder(getattr(self.sampler, "columns", None)).fit_transform(
+            real.table.native
+        )
+        unit_of = units(features, read_groups(real.groups, len(real.codes))[0])
+        if units_per_class(real.codes, unit_of).min() < 2:
+            return None
+        if np.bincount(real.codes).min() < _FEWEST_FOR_FOLDS:
+            return None
+        return deal(real.codes, unit_of, self.cv, rng)
+
+    def _threshold(self, held_out: Floats | None, real: _Rows, prior: Floats) -> float | None:
+        if self.threshold is None or len(self.classes_) > 2:
+            return None
+        if not isinstance(self.threshold, str) and not callable(self.threshold):
+            return float(self.threshold)
+        if held_out is None:
+            # For true probabilities, balanced accuracy peaks at the prior and accuracy at 0.5.
+            return 0.5 if self.threshold == "accuracy" else float(prior[self._rare])
+        is_rare = real.codes == self._rare
+        return best_threshold(is_rare, held_out[:, self._rare], self.threshold, real.weights)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if self.estimator is None:
+            tags.input_tags.allow_nan = tags.input_tags.string = True
+        else:
+            inner = get_tags(self.estimator).input_tags
+            tags.input_tags.allow_nan, tags.input_tags.sparse = inner.allow_nan, inner.sparse
+        return tags

@@ -1,0 +1,165 @@
+"""The result of ``compare``: a table, a recommendation, and a page."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from manifill._typing import Floats, Mask
+from manifill.evaluation import advice
+from manifill.evaluation.metrics import METRICS, count_at_thresholds
+from manifill.evaluation.paired import Interval, corrected_interval
+from manifill.evaluation.picture import picture
+from manifill.evaluation.trial import BASELINES, THRESHOLD, Outcome, Trial, rare_classes
+from manifill.samplers import ManifoldSampler, Oversampler
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """What ``compare`` found.
+
+    Attributes
+    ----------
+    recommended : str
+        The simplest method that no other clearly beats. "none" is an answer.
+    verdict : str
+        The same in one sentence.
+    code : str
+        Python that uses the recommended method.
+    table : pandas.DataFrame
+        One row a method. Each metric has its mean, its ``_lift`` over no resampling, and the
+        ``_low`` and ``_high`` ends of that lift's interval. ``error`` says why one failed.
+    scores : pandas.DataFrame
+        One row for each fold, method and classifier.
+    """
+
+    recommended: str
+    verdict: str
+    code: str
+    metric: str
+    table: pd.DataFrame
+    scores: pd.DataFrame
+    _trial: Trial = field(compare=False)
+    _tests: list[Mask] = field(compare=False)
+    _outcomes: list[list[Outcome]] = field(compare=False)
+
+    @classmethod
+    def of(
+        cls, trial: Trial, tests: list[Mask], outcomes: list[list[Outcome]], metric: str
+    ) -> Self:
+        scores = pd.DataFrame(
+            [
+                [fold, o.method, o.classifier, *(o.metrics or [np.nan] * len(METRICS)), o.error]
+                for fold, results in enumerate(outcomes)
+                for o in results
+            ],
+            columns=["fold", "method", "classifier", *METRICS, "error"],
+        )
+        methods = [*BASELINES, *trial.samplers]
+        shape = (len(tests), len(methods), len(trial.classifiers), len(METRICS))
+        values = scores[list(METRICS)].to_numpy(float).reshape(shape)
+        test_share = float(np.mean(tests))
+
+        def lift(method: int, over: int, column: int) -> Interval:
+            """Pair two methods, over the classifiers with which both always ran."""
+            differences = values[:, method, :, column] - values[:, over, :, column]
+            if not (ran := ~np.isnan(differences).any(axis=0)).any():
+                return Interval(np.nan, np.nan, np.nan)
+            per_fold = differences[:, ran].mean(axis=1)
+            return corrected_interval(per_fold, test_share / (1 - test_share), len(methods) - 1)
+
+        rows = []
+        for i, method in enumerate(methods):
+            row: dict[str, Any] = {"method": method}
+            for j, name in enumerate(METRICS):
+                row[name] = pd.Series(values[:, i, :, j].mean(axis=0)).mean()
+                ends = zip(("lift", "low", "high"), lift(i, 0, j), strict=True)
+                row |= {f"{name}_{end}": value for end, value in ends}
+            failed = scores[(scores["method"] == method) & scores["error"].notna()]
+            reasons = failed.groupby("error", sort=False)["classifier"].unique()
+            row["error"] = (
+                "; ".join(f"with {', '.join(c)}: {e}" for e, c in reasons.items()) or None
+            )
+            rows.append(row)
+        table = pd.DataFrame(rows).astype({"error": object})
+        table["error"] = table["error"].where(table["error"].notna(), None)
+
+        column = list(METRICS).index(metric)
+        ran = ~np.isnan(values[..., column]).any(axis=0)
+        if not ran[0].any():
+            reason = table["error"][0] or "no classifier gives probabilities"
+            raise ValueError(f"The {METRICS[metric]} cannot be measured: {reason}.")
+        complete = np.flatnonzero(ran[:, ran[0]].all(axis=1))
+
+        def beats(a: int, b: int) -> bool:
+            gain = lift(a, b, column)
+            return gain.high < -1e-9 if metric == "brier" else gain.low > 1e-9
+
+        unbeaten = (b for b in complete if not any(beats(a, b) for a in complete))
+        chosen = methods[next(unbeaten, 0)]
+        verdict = advice.verdict(table, chosen, metric, trial)
+        code = advice.code(chosen, trial)
+        return cls(chosen, verdict, code, metric, table, scores, trial, tests, outcomes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data, ready for JSON."""
+        labels, counts = self._trial.classes.tolist(), np.bincount(self._trial.codes).tolist()
+        return {
+            "recommended": self.recommended,
+            "verdict": self.verdict,
+            "code": self.code,
+            "metric": self.metric,
+            "classes": dict(zip(map(str, labels), counts, strict=True)),
+            "classifiers": list(self._trial.classifiers),
+            "n_folds": len(self._tests),
+            "table": json.loads(self.table.to_json(orient="records")),
+        }
+
+    def to_html(self, path: str | Path | None = None) -> str:
+        """Return one self-contained page, and write it to ``path`` if given."""
+        from manifill.reports import comparison_page
+
+        trial = self._trial
+        shown = trial.samplers.get(self.recommended)
+        name = self.recommended if isinstance(shown, Oversampler) else "tangent"
+        sampler = shown if isinstance(shown, Oversampler) else ManifoldSampler()
+        rows = picture(trial.X, trial.classes[trial.codes], sampler, trial.columns, trial.groups)
+        page = comparison_page(self.to_dict(), METRICS, self._curves(), rows | {"method": name})
+        if path is not None:
+            Path(path).write_text(page, encoding="utf-8")
+        return page
+
+    def _curves(self) -> dict[str, dict[str, dict[str, Floats]]]:
+        """Pool every fold's scores for the rarest class, by classifier and method."""
+        rarest = rare_classes(self._trial.codes)[0]
+        is_rare = np.concatenate([self._trial.codes[test] == rarest for test in self._tests])
+        curves: dict[str, dict[str, dict[str, Floats]]] = {}
+        for same in zip(*self._outcomes, strict=True):
+            if same[0].method == THRESHOLD or any(outcome.error for outcome in same):
+                continue
+            scores = np.concatenate([outcome.scores for outcome in same])
+            counts = count_at_thresholds(is_rare, scores)
+            shown = slice(None, None, len(counts.hits) // 400 + 1)
+            curve = {"recall": counts.recall[shown], "precision": counts.precision[shown]}
+            if not np.isnan(same[0].metrics[-1]):
+                bins = np.digitize(scores, [0.05, 0.2, 0.4, 0.6, 0.8, 0.95])
+                used = np.flatnonzero((sizes := np.bincount(bins)) >= 10)
+                curve["predicted"] = np.bincount(bins, scores)[used] / sizes[used]
+                curve["observed"] = np.bincount(bins, is_rare)[used] / sizes[used]
+            curves.setdefault(same[0].classifier, {})[same[0].method] = curve
+        return curves
+
+    def __repr__(self) -> str:
+        interval = [f"{self.metric}_{end}" for end in ("lift", "low", "high")]
+        shown = self.table.set_index("method")[[*METRICS, *interval]]
+        shown.columns = [*METRICS, "lift", "low", "high"]
+        failures = [f"{m} failed {e}" for m, e in self.table[["method", "error"]].to_numpy() if e]
+        return "\n".join([self.verdict, "", shown.round(3).to_string(), *failures])
+
+    def _repr_html_(self) -> str:
+        from manifill.reports import comparison_summary
+
+        return comparison_summary(self.to_dict(), METRICS)
