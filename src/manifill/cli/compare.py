@@ -1,0 +1,67 @@
+"""manifill compare"""
+
+from functools import partial
+from textwrap import indent
+from typing import Annotated, Any
+
+from typer import Option
+
+from manifill.cli import analysis, console, options
+
+
+def compare(
+    file: options.File,
+    target: options.Target,
+    method: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help=f"{options.METHOD_HELP} Repeat to try several.  [default: tangent, pca]",
+        ),
+    ] = None,
+    metric: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="average_precision, roc_auc, balanced_accuracy, recall, precision or brier.",
+        ),
+    ] = "average_precision",
+    report: options.Report = None,
+    as_json: options.Json = False,
+    groups: options.Groups = None,
+    categorical: options.Categorical = None,
+    numeric: options.Numeric = None,
+    carry: options.Carry = None,
+    label_case: options.Case = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
+    seed: options.Seed = 0,
+    force: options.Force = False,
+) -> None:
+    """Find out, by cross-validation, whether oversampling helps."""
+    given = locals()
+    with console.plain_errors():
+        from manifill import evaluation
+
+        chosen = {"methods": ",".join(method).split(",")} if method else {}
+        analysis.run(given, partial(evaluation.compare, metric=metric, **chosen), _describe)
+
+
+def _describe(result: Any) -> str:
+    metric, table = result.metric, result.to_dict()["table"]
+    titles = {"roc_auc": "ROC AUC", "average_precision": "avg prec", "balanced_accuracy": "bal acc"}
+    titles |= {"recall": "recall", "precision": "precision", "brier": "Brier"}
+    rows = [["method", *titles.values(), f"lift in {titles[metric]} (95%)"]]
+    for row in table:
+        lift = [row[f"{metric}_{end}"] for end in ("lift", "low", "high")]
+        has_lift = row["method"] != "none" and None not in lift
+        rows.append(
+            [
+                row["method"],
+                *("-" if row[name] is None else f"{row[name]:.3f}" for name in titles),
+                "{:+.3f} ({:+.3f} to {:+.3f})".format(*lift) if has_lift else "",
+            ]
+        )
+    failures = [f"{row['method']} failed {row['error']}" for row in table if row["error"]]
+    return "\n\n".join([result.verdict, console.grid(rows), *failures, indent(result.code, "    ")])

@@ -1,0 +1,119 @@
+"""manifill resample"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from manifill.cli import console, options
+
+if TYPE_CHECKING:
+    from manifill.files import Summary
+
+
+def resample(
+    file: options.File,
+    target: options.Target,
+    output: Annotated[
+        Path,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=".csv, .tsv, .csv.gz, .parquet or .xlsx; - for standard output.",
+        ),
+    ],
+    method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "tangent",
+    ratio: Annotated[
+        float, Option(metavar="SHARE", help="Each rare class's size, as a share of the largest.")
+    ] = 1.0,
+    flag_column: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Add a column that is 1 in new rows. Never train on it."),
+    ] = None,
+    test_output: Annotated[
+        Path | None, Option(metavar="FILE", help="First set real test rows aside, in this file.")
+    ] = None,
+    test_size: Annotated[
+        float | None, Option(metavar="SHARE", help="The share to set aside.  [default: 0.25]")
+    ] = None,
+    groups: options.Groups = None,
+    categorical: options.Categorical = None,
+    numeric: options.Numeric = None,
+    carry: options.Carry = None,
+    label_case: options.Case = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
+    seed: options.Seed = 0,
+    force: options.Force = False,
+) -> None:
+    """Write the real rows, followed by new rows of the rare classes."""
+    given = locals()
+    with console.plain_errors():
+        if not 0 < ratio <= 1:
+            raise ValueError(f"--ratio must be above 0 and at most 1; got {ratio:g}.")
+        if test_size is not None and (test_output is None or not 0 < test_size < 1):
+            raise ValueError("--test-size must lie between 0 and 1, and needs --test-output.")
+
+        from manifill.evaluation.methods import make_sampler
+        from manifill.files import balance, destinations, open_dataset
+        from manifill.files.writers import format_of
+
+        sampler = make_sampler(method, sampling_strategy=ratio)
+        paths = [output] if test_output is None else [output, test_output]
+        for path in paths:
+            format_of(path)
+        with (
+            destinations(paths, file, force) as drafts,
+            console.progress_bar() as progress,
+            open_dataset(options.reading(given), progress) as dataset,
+        ):
+            summary = balance(
+                dataset,
+                sampler,
+                list(zip(paths, drafts, strict=True)),
+                seed=seed,
+                test_size=test_size or 0.25,
+                flag_column=flag_column,
+            )
+        lines = [
+            *(f"Note: {note}" for note in dataset.notes),
+            *_report(summary, output, test_output),
+        ]
+        print(*lines, sep="\n", file=sys.stderr if Path("-") in paths else sys.stdout)
+
+
+def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[str]:
+    n_real, n_new = sum(summary.kept.values()), sum(summary.new.values())
+    n_dropped = sum(summary.before.values()) - n_real
+    columns = {
+        "before": summary.before,
+        "dropped": {c: n - summary.kept[c] for c, n in summary.before.items() if n_dropped},
+        "new": summary.new,
+        "after": {c: n + summary.new[c] for c, n in summary.kept.items()},
+        "test": summary.test if test_output else {},
+    }
+    shown = {title: counts for title, counts in columns.items() if counts}
+    rows = [[str(label), *(counts[label] for counts in shown.values())] for label in summary.before]
+    lines = [console.grid([["class", *shown], *rows]), "", *console.role_lines(summary.roles), ""]
+    lines.append(f"Wrote {n_real + n_new:,} rows to {output}.")
+    if n_dropped:
+        lines.append(f"Undersampling dropped {n_dropped:,} real rows.")
+    if n_new:
+        lines.append(
+            f"The new rows are {n_real + 1:,} to {n_real + n_new:,}, not counting the header. "
+            "They are for training only."
+        )
+        if "numeric" not in summary.roles.values():
+            lines.append("No column is numeric, so they are copies of real rows.")
+    elif not n_dropped:
+        lines.append("The classes already meet the ratio, so no rows are new.")
+    if test_output:
+        lines.append(f"Wrote {sum(summary.test.values()):,} real test rows to {test_output}.")
+    elif n_new:
+        lines.append(
+            "Splitting this file would leak. Use --test-output to set test rows aside first."
+        )
+    return lines

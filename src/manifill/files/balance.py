@@ -1,0 +1,146 @@
+"""Balance a file: survey it, fit on a few rows, then write real and new rows in batches."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from manifill._typing import Indices, Mask
+from manifill.baselines.aco import ACOSampling, check_row_limit
+from manifill.evaluation.folds import hold_out
+from manifill.files.dataset import Dataset
+from manifill.files.sources import BATCH_CELLS
+from manifill.files.writers import is_text_format, open_writer
+from manifill.randomness import stream
+from manifill.samplers import Oversampler
+from manifill.samplers.streaming import (
+    Ranges,
+    batches_of,
+    fit_gathered,
+    gather_shares,
+    ranges_of,
+    widen,
+)
+from manifill.tables import as_table
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Rows of each class: real training rows, those ``kept``, ``new`` ones and ``test`` rows."""
+
+    before: dict[Hashable, int]
+    kept: dict[Hashable, int]
+    new: dict[Hashable, int]
+    test: dict[Hashable, int]
+    roles: dict[Hashable, str]
+
+
+def balance(
+    dataset: Dataset,
+    sampler: Any,
+    outputs: Sequence[tuple[Path, Path]],
+    *,
+    seed: int,
+    test_size: float = 0.25,
+    flag_column: str | None = None,
+) -> Summary:
+    """Write to each (name, draft) of ``outputs``: the training rows, then any test rows."""
+    if flag_column in dataset.source.names:
+        raise ValueError(
+            f"There is already a column {flag_column!r}. Choose another --flag-column."
+        )
+    labels = dataset.labels
+    is_test = np.zeros(dataset.n_rows, bool)
+    if len(outputs) > 1:
+        is_test = _test_rows(dataset, test_size, seed)
+    keep = ~is_test
+    before = labels.counts(keep)
+    fitted, gathered, rows = _fit(dataset, sampler, keep, seed)
+    if hasattr(fitted, "sample_indices_"):
+        keep[np.delete(rows, fitted.sample_indices_)] = False
+    added = fitted.sampling_strategy_ if isinstance(fitted, Oversampler) else {}
+    new = {label: added.get(str(label), 0) for label in labels.classes}
+
+    def prepared(raw: pa.RecordBatch, path: Path, is_new: bool = False) -> pa.RecordBatch:
+        batch = dataset.transcript.for_output(raw, is_text_format(path))
+        if flag_column is None:
+            return batch
+        return batch.append_column(flag_column, pa.array(np.full(batch.num_rows, is_new, np.int8)))
+
+    layout = dataset.source.layout
+    sizes = [keep.sum() + sum(new.values()), is_test.sum()]
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(
+                open_writer(
+                    path,
+                    draft,
+                    prepared(gathered[:1], path).schema,
+                    size,
+                    layout.separator if layout else ",",
+                )
+            )
+            for (path, draft), size in zip(outputs, sizes, strict=False)
+        ]
+        for span, raw in dataset.batches("Writing real rows"):
+            for (path, _), writer, wanted in zip(outputs, writers, (keep, is_test), strict=False):
+                if wanted[span].any():
+                    writer.write(prepared(_only(raw, wanted[span]), path))
+        for raw in _new_rows(dataset, fitted, gathered) if added else ():
+            writers[0].write(prepared(raw, outputs[0][0], is_new=True))
+    roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
+    return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles)
+
+
+def _only(batch: pa.RecordBatch, wanted: Mask) -> pa.RecordBatch:
+    return batch if wanted.all() else as_table(batch).take(np.flatnonzero(wanted)).native
+
+
+def _test_rows(dataset: Dataset, share: float, seed: int) -> Mask:
+    labels = dataset.labels
+    is_test = hold_out(labels.codes, dataset.groups, share, stream(seed, 4))
+    for side in (is_test, ~is_test):
+        for label, count in labels.counts(side).items():
+            if not count:
+                unit = "rows" if dataset.groups is None else "groups"
+                raise ValueError(
+                    f"Class {label!r} has too few {unit} to be in both the training and the test "
+                    "file. Collect more, or leave out --test-output."
+                )
+    return is_test
+
+
+def _fit(dataset: Dataset, sampler: Any, is_train: Mask, seed: int) -> tuple[Any, Any, Indices]:
+    """Fit on training rows alone. Returns the sampler, the rows as stored, and their positions."""
+    codes, names = dataset.labels.codes, dataset.class_names
+    counts: dict[Hashable, int] = {str(c): n for c, n in dataset.labels.counts(is_train).items()}
+    if isinstance(sampler, ACOSampling):
+        check_row_limit(sum(counts.values()))
+    shares = np.array(list(gather_shares(sampler, counts, len(dataset.source.names)).values()))
+    rng, parts, positions = stream(seed, 3), [], []
+    ranges: Ranges = {}
+    for span, raw, values in dataset.parsed():
+        if shares.min() < 1 and is_train[span].any():
+            widen(ranges, ranges_of(as_table(_only(values, is_train[span]))))
+        wanted = is_train[span] & (rng.random(raw.num_rows) < shares[codes[span]])
+        parts.append(_only(raw, wanted))
+        positions.append(span.start + np.flatnonzero(wanted))
+    gathered, rows = pa.concat_batches(parts), np.concatenate(positions)
+    dataset.transcript.learn_decimals(gathered)
+    sampler.set_params(columns=dataset.roles, random_state=seed)
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    values = dataset.transcript.values(gathered, str)
+    return fit_gathered(sampler, values, names[codes[rows]], groups, counts, ranges), gathered, rows
+
+
+def _new_rows(dataset: Dataset, fitted: Oversampler, gathered: Any) -> Iterator[pa.RecordBatch]:
+    drawn = {str(name) for name, role in fitted.roles_.items() if role == "numeric"}
+    total, done, real = sum(fitted.sampling_strategy_.values()), 0, as_table(gathered)
+    for blocks in batches_of(fitted.blocks(), max(BATCH_CELLS // gathered.num_columns, 512)):
+        new, _, seeds = fitted.draw(blocks)
+        yield dataset.transcript.spell(new, real.take(seeds).native, drawn)
+        dataset.progress("Writing new rows", done := done + len(seeds), total)

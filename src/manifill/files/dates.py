@@ -1,0 +1,85 @@
+"""Dates and times as people write them."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import product
+from typing import Self
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_LOOKS_LIKE_A_DATE = re.compile(
+    r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4})"
+    r"(?P<clock>[ T]\d\d?:\d\d(:\d\d(?P<fraction>\.\d+)?)?( ?[AP]M)?(?P<zone>Z|[-+]\d\d:?\d\d)?)?"
+)
+_DAYS = [
+    mark.join(order).replace("Y", year)
+    for year in "Yy"
+    for order in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
+    for mark in "/.-"
+]
+_DAYS += [f"%Y{mark}%m{mark}%d" for mark in "-/."]
+_DAYS += [
+    day.replace("b", month)
+    for month in "bB"
+    for day in ("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %b %y", "%b %d, %Y", "%b %d %Y")
+]
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+# What to remove from strftime's output: nothing, a date's leading zeros, the hour's, or both.
+_UNPADDINGS = ("", r"(^|[-/. ])0(\d[-/., ])", r"( )0(\d:)", r"(^|[-/. ])0(\d[-/.,: ])")
+
+
+def looks_like_a_date(cell: str) -> bool:
+    return _LOOKS_LIKE_A_DATE.fullmatch(cell) is not None
+
+
+@dataclass(frozen=True)
+class Dates:
+    pattern: str
+    unpadding: str = ""
+    fraction_digits: int = 6
+
+    @classmethod
+    def candidates(cls, cell: str) -> list[Self]:
+        """List the spellings that could have given this cell."""
+        shape = _LOOKS_LIKE_A_DATE.fullmatch(cell)
+        if shape is None:
+            return []
+        clocks = [""]
+        if shape["clock"]:
+            clocks = [shape["clock"][0] + clock + (shape["zone"] or "") for clock in _CLOCKS]
+        found = []
+        for pattern in map("".join, product(_DAYS, clocks)):
+            try:
+                datetime.strptime(cell, pattern)
+            except ValueError:
+                continue
+            digits = len(shape["fraction"] or ".000000") - 1
+            found += [cls(pattern, unpadding, digits) for unpadding in _UNPADDINGS]
+        return found
+
+    @property
+    def has_clock(self) -> bool:
+        return "%M" in self.pattern
+
+    def read(self, text: pa.Array) -> pa.Array:
+        """Parse trimmed cells. One that is not a date in this spelling becomes null."""
+        times = pd.to_datetime(text.to_pandas(), format=self.pattern, errors="coerce")
+        stamps = pa.array(times.to_numpy("datetime64[us]"), from_pandas=True)
+        return stamps if self.has_clock else stamps.cast(pa.date32())
+
+    def write(self, column: pa.Array) -> pa.Array:
+        times = pd.Series(column.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))
+        text = pa.array(times.dt.strftime(self.pattern), pa.string(), from_pandas=True)
+        text = (
+            pa.chunked_array(text).combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        )
+        if self.fraction_digits < 6:
+            text = pc.replace_substring_regex(
+                text, f"(:\\d\\d\\.\\d{{{self.fraction_digits}}})\\d+", r"\1"
+            )
+        for _ in range(2 if self.unpadding else 0):  # matches overlap in "01/02/"
+            text = pc.replace_substring_regex(text, self.unpadding, r"\1\2")
+        return text
