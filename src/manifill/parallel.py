@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from math import log2
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -13,8 +14,8 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A block of this many numbers and its temporaries stay in a core's own cache.
-BLOCK_CELLS = 2**17
+# Large enough that threads seldom wait on the interpreter, and small enough to stay in cache.
+BLOCK_CELLS = 2**18
 
 _cores = cache(cpu_count)
 _controller = cache(ThreadpoolController)
@@ -23,8 +24,8 @@ _limits: list[Any] = []
 
 
 def blocks(n_rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
-    """Cut ``n_rows`` rows of ``width`` numbers into slices of about ``cells``."""
-    size = max(cells // max(width, 1) // 16, 1) * 16
+    """Cut rows of ``width`` numbers into slices of about ``cells``, a power of two long."""
+    size = 2 ** max(round(log2(cells / max(width, 1))), 4)
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
@@ -41,6 +42,15 @@ def thread_map(
         return list(pool.map(work, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Produce the next item on another thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from manifill.randomness import as_seed, stream
 from manifill.samplers.contract import BaseUnderSampler, TableSampler
 from manifill.samplers.fitting import coordinates
 from manifill.samplers.strategy import Strategy, rows_to_keep
-from manifill.tables import NewRows, Overrides, Table, Target
+from manifill.tables import NewRows, Overrides, Table, Target, Treatment
 
 MAX_ROWS = 20_000
 _MOST_VALIDATION_ROWS = 500
@@ -103,7 +103,7 @@ class ACOSampling(TableSampler, BaseUnderSampler):
         seed, rare = as_seed(self.random_state), min(target.rows, key=len)
         kept = list(target.rows)
         with single_threaded_blas():
-            points = coordinates(table, rare, self.columns, scale=True)
+            points = coordinates(table, rare, Treatment(self.columns))
             for label, n_kept in self.sampling_strategy_.items():
                 code = target.code_of(label)
                 if n_kept < len(rows := target.rows[code]):

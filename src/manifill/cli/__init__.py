@@ -1,5 +1,7 @@
 """The command line. Nothing heavy is imported until a command runs."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -36,4 +38,6 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not show every name
     app(prog_name="manifill")

@@ -44,7 +44,7 @@ def compare(
     with console.plain_errors():
         from manifill import evaluation
 
-        chosen = {"methods": ",".join(method).split(",")} if method else {}
+        chosen: dict[str, Any] = {"methods": ",".join(method).split(",")} if method else {}
         analysis.run(given, partial(evaluation.compare, metric=metric, **chosen), _describe)
 
 

@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -83,10 +83,10 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
-def role_lines(roles: Mapping[Hashable, str] | Mapping[str, str]) -> list[str]:
-    by_role = {role: [name for name in roles if roles[name] == role] for role in _ROLE_WORDS}  # type: ignore[index]
-    return [
-        f"{role} ({len(names):,}, {_ROLE_WORDS[role]}): {listed(names, 8 if role == 'numeric' else 40)}"
-        for role, names in by_role.items()
-        if names
-    ]
+def role_lines(roles: Mapping[Any, str]) -> list[str]:
+    lines = []
+    for role, words in _ROLE_WORDS.items():
+        if names := [name for name in roles if roles[name] == role]:
+            shown = listed(names, 8 if role == "numeric" else 40)
+            lines.append(f"{role} ({len(names):,}, {words}): {shown}")
+    return lines

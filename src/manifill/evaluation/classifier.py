@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from manifill._typing import Floats, Indices, Seed
 from manifill.evaluation.calibration import Calibration
 from manifill.evaluation.encoder import TableEncoder
-from manifill.evaluation.folds import deal, units, units_per_class
+from manifill.evaluation.folds import deal, rare_classes, units, units_per_class
 from manifill.evaluation.metrics import ThresholdMetric, best_threshold, check_threshold_metric
 from manifill.evaluation.models import class_scores, fit_weighted, resample, seeded
 from manifill.manifolds.settings import check_counts
@@ -27,6 +27,8 @@ from manifill.tables import Table, Target, as_table, read_groups
 
 _FEWEST_FOR_FOLDS = 6
 _DRAWS_PER_FOLD = 2
+# A forest's probability of 0 means "under one vote", not "impossible".
+_FLOOR = 1e-4
 
 
 @dataclass(frozen=True)
@@ -47,16 +49,14 @@ class _Rows:
         )
 
 
-def _fit_draw(estimator: Any, sampler: Any, real: _Rows, seed: int) -> tuple[Any, Floats]:
+def _fit_draw(estimator: Any, sampler: Any, real: _Rows, seed: int) -> tuple[Any, Any]:
     """Fit on one draw. Also returns the weight that each class had in training."""
     sampler = seeded(sampler, seed, replace=True)
     X, y = resample(sampler, real.table.given, real.labels, real.groups)
     weights = real.weights
     if weights is not None:
         if not hasattr(sampler, "parents_"):
-            raise ValueError(
-                f"sample_weight needs a sampler with parents_, which {type(sampler).__name__} lacks."
-            )
+            raise ValueError(f"sample_weight needs parents_, which {type(sampler).__name__} lacks.")
         kept = getattr(sampler, "sample_indices_", slice(None))
         weights = np.concatenate([weights[kept], weights[sampler.parents_[:, 0]]])
     model = fit_weighted(seeded(estimator, seed), X, y, weights)
@@ -64,15 +64,9 @@ def _fit_draw(estimator: Any, sampler: Any, real: _Rows, seed: int) -> tuple[Any
 
 
 def _logits(models: list[Any], X: Any) -> Floats:
-    """Average the models' scores on a log scale."""
-    scores = np.array([class_scores(model, X) for model in models])
-    if not hasattr(models[0], "predict_proba"):
-        return scores.mean(axis=0)
-    # A forest's 0 means "under one vote", not "impossible".
-    return np.log(np.where(scores > 0, scores, 1e-3) if False else scores.mean(axis=0) + _FLOOR)
-
-
-_FLOOR = 1e-4
+    """Average the models' scores, on a log scale if they are probabilities."""
+    scores = np.mean([class_scores(model, X) for model in models], axis=0)
+    return np.log(scores + _FLOOR) if hasattr(models[0], "predict_proba") else scores
 
 
 class OversampledClassifier(ClassifierMixin, BaseEstimator):
@@ -141,7 +135,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             check_threshold_metric(self.threshold)  # type: ignore[arg-type]
         real = self._read(X, y, sample_weight, groups)
         weights = np.ones(len(real.codes)) if real.weights is None else real.weights
-        self._rare = int(np.bincount(real.codes)[::-1].argmin() ^ 1)
+        self._rare = int(rare_classes(real.codes)[0])
         rng = stream(as_seed(self.random_state))
         folds = self._folds(real, rng)
 
@@ -197,13 +191,14 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> _Rows:
         table = as_table(X)
         target = Target.read(y, table.n_rows)
-        if np.shape(y)[1:] == (1,):
+        shape = np.asarray(y).shape
+        if shape[1:] == (1,):
             warnings.warn(
                 "A column-vector y was passed when a 1d array was expected.",
                 DataConversionWarning,
                 stacklevel=3,
             )
-        elif np.ndim(y) > 1:
+        elif len(shape) > 1:
             raise ValueError("Multilabel and multioutput targets are not supported.")
         validate_data(self, table.native, skip_check_array=True)
         self.classes_ = np.array(target.classes, y.dtype if isinstance(y, np.ndarray) else None)

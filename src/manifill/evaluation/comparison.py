@@ -10,10 +10,11 @@ import pandas as pd
 
 from manifill._typing import Floats, Mask
 from manifill.evaluation import advice
+from manifill.evaluation.folds import rare_classes
 from manifill.evaluation.metrics import METRICS, count_at_thresholds
 from manifill.evaluation.paired import Interval, corrected_interval
 from manifill.evaluation.picture import picture
-from manifill.evaluation.trial import BASELINES, THRESHOLD, Outcome, Trial, rare_classes
+from manifill.evaluation.trial import BASELINES, THRESHOLD, Outcome, Trial
 from manifill.samplers import ManifoldSampler, Oversampler
 
 
@@ -92,7 +93,7 @@ class Comparison:
         if not ran[0].any():
             reason = table["error"][0] or "no classifier gives probabilities"
             raise ValueError(f"The {METRICS[metric]} cannot be measured: {reason}.")
-        complete = np.flatnonzero(ran[:, ran[0]].all(axis=1))
+        complete = np.flatnonzero(ran[:, ran[0]].all(axis=1)).tolist()
 
         def beats(a: int, b: int) -> bool:
             gain = lift(a, b, column)

@@ -88,7 +88,7 @@ def conformance(
         # The larger the table, the less random eigenvalues vary.
         n_trials = int(np.clip(5e6 // rows.size, 3, 100))
         noise = [_eigenvalues(rng.standard_normal(rows.shape)) for _ in range(n_trials)]
-        cutoffs = np.quantile(noise, 0.95, axis=0)
+        cutoffs = np.mean(noise, axis=0)
     else:
         cutoffs = np.full(len(eigenvalues), 1.0 if method == "kaiser" else _elbow(eigenvalues))
     n_factors = int(np.append(eigenvalues > cutoffs + 1e-9, False).argmin())

@@ -11,6 +11,11 @@ from manifill._typing import Indices, Mask
 _FEWEST_PATTERNS = 20
 
 
+def rare_classes(codes: Indices) -> Indices:
+    """Every class but the largest, rarest first."""
+    return np.argsort(-np.bincount(codes), kind="stable")[:0:-1]
+
+
 def units(features: Any, groups: Indices | None) -> Indices:
     """Number the sets of rows that must stay together: groups, joined by exact duplicates."""
     if sparse.issparse(features):

@@ -49,7 +49,7 @@ def score(
     """Compute ``METRICS``. All but balanced accuracy are means over the ``rare`` classes."""
     right = np.bincount(codes, codes == predicted)
     recalls = right / np.bincount(codes)
-    each = []
+    each: list[Any] = []
     for code in rare:
         counts = count_at_thresholds(codes == code, scores[:, code])
         recall = np.append(0, counts.recall)

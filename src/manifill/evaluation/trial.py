@@ -17,7 +17,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from manifill._typing import Floats, Indices
 from manifill.evaluation.encoder import TableEncoder
-from manifill.evaluation.folds import deal
+from manifill.evaluation.folds import deal, rare_classes
 from manifill.evaluation.metrics import best_threshold, score
 from manifill.evaluation.models import class_scores, fit_weighted, resample, seeded
 from manifill.randomness import stream
@@ -160,11 +160,6 @@ class _Fold:
             inner = self._fit(NONE, name, self.X[folds != fold], self.y[folds != fold])
             scores[folds == fold] = class_scores(inner, self.X[folds == fold])
         return scores
-
-
-def rare_classes(codes: Indices) -> Indices:
-    """Every class but the largest, rarest first."""
-    return np.argsort(-np.bincount(codes), kind="stable")[:0:-1]
 
 
 def _out_of_bag(forest: Any, X: Any) -> Floats:

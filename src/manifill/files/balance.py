@@ -15,6 +15,7 @@ from manifill.evaluation.folds import hold_out
 from manifill.files.dataset import Dataset
 from manifill.files.sources import BATCH_CELLS
 from manifill.files.writers import is_text_format, open_writer
+from manifill.parallel import read_ahead
 from manifill.randomness import stream
 from manifill.samplers import Oversampler
 from manifill.samplers.streaming import (
@@ -90,7 +91,7 @@ def balance(
             for (path, _), writer, wanted in zip(outputs, writers, (keep, is_test), strict=False):
                 if wanted[span].any():
                     writer.write(prepared(_only(raw, wanted[span]), path))
-        for raw in _new_rows(dataset, fitted, gathered) if added else ():
+        for raw in read_ahead(_new_rows(dataset, fitted, gathered)) if added else ():
             writers[0].write(prepared(raw, outputs[0][0], is_new=True))
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
     return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles)

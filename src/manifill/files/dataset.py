@@ -18,6 +18,7 @@ from manifill.files.layout import plain
 from manifill.files.sources import Source, open_source
 from manifill.files.transcript import Transcript, Verbatim
 from manifill.messages import unknown
+from manifill.parallel import read_ahead
 from manifill.tables import cells
 
 Progress = Callable[[str, int, int | None], None]
@@ -62,7 +63,7 @@ class Dataset:
     @property
     def roles(self) -> dict[Any, str]:
         """The roles that were asked for, or that a column's spelling forces."""
-        return self.transcript.roles | self._roles
+        return self._roles | self.transcript.roles
 
     @property
     def notes(self) -> list[str]:
@@ -71,7 +72,7 @@ class Dataset:
     def batches(self, job: str) -> Iterator[tuple[slice, pa.RecordBatch]]:
         """Yield the rows as they are stored, with their positions."""
         start = 0
-        for batch in self.source.batches():
+        for batch in read_ahead(self.source.batches()):
             rows = slice(start, start := start + batch.num_rows)
             if start > self.n_rows:
                 break
@@ -181,7 +182,8 @@ def open_dataset(reading: Reading, progress: Progress = lambda *_: None) -> Iter
             )
             yield Dataset(source, reading, progress)
         except UnicodeDecodeError as error:
+            found = error.object[error.start : error.end + 12]
             raise ValueError(
-                f"The file is not all {error.encoding}: it has {error.object[error.start : error.end + 12]!r}. "
-                "Pass --encoding, such as --encoding cp1252."
+                f"The file is not all {error.encoding}: it has {found!r}. Pass --encoding, such "
+                "as --encoding cp1252."
             ) from error

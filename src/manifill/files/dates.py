@@ -1,6 +1,7 @@
 """Dates and times as people write them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import product
@@ -9,6 +10,8 @@ from typing import Self
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from manifill.tables.cells import whole
 
 _LOOKS_LIKE_A_DATE = re.compile(
     r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4})"
@@ -42,8 +45,21 @@ class Dates:
     fraction_digits: int = 6
 
     @classmethod
-    def candidates(cls, cell: str) -> list[Self]:
-        """List the spellings that could have given this cell."""
+    def spellings_of(cls, cells: pa.Array) -> list[Self]:
+        """List the spellings that read every cell, and write the first ones back as they were."""
+        first = cells.slice(0, 2000)
+        return [
+            way
+            for way in cls._candidates(cells[0].as_py())
+            if way.write(way.read(first)).equals(first) and not way.read(cells).null_count
+        ]
+
+    @staticmethod
+    def agree(ways: "Sequence[Dates]", cells: pa.Array) -> bool:
+        return all(way.read(cells).equals(ways[0].read(cells)) for way in ways)
+
+    @classmethod
+    def _candidates(cls, cell: str) -> list[Self]:
         shape = _LOOKS_LIKE_A_DATE.fullmatch(cell)
         if shape is None:
             return []
@@ -72,10 +88,7 @@ class Dates:
 
     def write(self, column: pa.Array) -> pa.Array:
         times = pd.Series(column.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))
-        text = pa.array(times.dt.strftime(self.pattern), pa.string(), from_pandas=True)
-        text = (
-            pa.chunked_array(text).combine_chunks() if isinstance(text, pa.ChunkedArray) else text
-        )
+        text = whole(pa.array(times.dt.strftime(self.pattern), from_pandas=True)).cast(pa.string())
         if self.fraction_digits < 6:
             text = pc.replace_substring_regex(
                 text, f"(:\\d\\d\\.\\d{{{self.fraction_digits}}})\\d+", r"\1"

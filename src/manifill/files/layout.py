@@ -92,9 +92,9 @@ class Layout:
     @classmethod
     def find(cls, file: TextFile, target: str) -> Self:
         """Take as header the first well-filled row that names ``target``."""
-        heads, errors = {}, []
-        for separator in _SEPARATORS:
-            heads[separator] = head = []
+        heads: dict[str, Head] = {separator: [] for separator in _SEPARATORS}
+        errors = []
+        for separator, head in heads.items():
             try:
                 _read_head(file, separator, head)
             except ValueError as error:
@@ -116,7 +116,7 @@ class Layout:
         used = [
             j
             for j, name in enumerate(header)
-            if name.strip() or any(not is_blank(cells[j : j + 1]) for *_, cells in rows)
+            if name.strip() or sum(not is_blank(row[2][j : j + 1]) for row in rows) > len(rows) / 2
         ]
         names = [name.strip() for name in header]
         row_bytes = max((sum(map(len, cells)) + len(cells) for *_, cells in rows), default=1)

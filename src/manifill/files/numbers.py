@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from manifill._typing import Floats
+from manifill._typing import Indices, Mask
 from manifill.tables import cells
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
@@ -72,32 +72,49 @@ class Numbers:
     def write(self, column: pa.Array) -> pa.Array:
         values = cells.to_floats(column)
         gaps = np.isnan(values)
-        text = self._digits(np.abs(np.where(gaps, 0, values)))
-        if self.decimal != ".":
-            text = pc.replace_substring(text, ".", self.decimal)
-        if self.thousands:
-            grouping = f"^(\\d+)(\\d{{3}})\\b", f"\\1{self.thousands}\\2"
-            for _ in range(int(np.log10(np.abs(values[~gaps]).max(initial=1) + 1)) // 3):
-                text = pc.replace_substring_regex(text, *grouping)
-        if self.prefix or self.suffix or (values < 0).any():
-            signs = pa.array([self.prefix, "-" + self.prefix]).take((values < 0).view(np.int8))
-            text = pc.binary_join_element_wise(signs, text, self.suffix, "")
+        most = self.decimals[1]
+        scaled = np.abs(np.where(gaps, 0, values))
+        if most <= _MOST_FIXED_DECIMALS and scaled.max(initial=0) < 2**53 / 10**most:
+            text = self._fixed(np.rint(scaled * 10.0**most).astype(np.int64), values < 0)
+        else:
+            shortest = pc.replace_substring(pa.array(values).cast(pa.string()), ".", self.decimal)
+            text = pc.binary_join_element_wise(self.prefix, shortest, self.suffix, "")
         return pc.if_else(gaps, None, text) if gaps.any() else text
 
-    def _digits(self, sizes: Floats) -> pa.Array:
+    def _fixed(self, units: Indices, is_negative: Mask) -> pa.Array:
+        """Spell all cells at once, from the right, a byte at a time, and keep the bytes in use."""
         fewest, most = self.decimals
-        fits = most <= _MOST_FIXED_DECIMALS and sizes.max(initial=0) * 10.0**most < 2**53
-        if not fits:
-            return pa.array(sizes).cast(pa.string())
-        text = pa.array(np.rint(sizes * 10.0**most).astype(np.int64)).cast(pa.string())
-        if not most:
-            return text
-        text = pc.binary_replace_slice(pc.ascii_lpad(text, most + 1, "0"), -most, -most, ".")
-        if fewest == most:
-            return text
-        spare = pc.ascii_rtrim(pc.utf8_slice_codeunits(text, fewest - most), "0")
-        needed = pc.utf8_slice_codeunits(text, 0, fewest - most)
-        return pc.ascii_rtrim(pc.binary_join_element_wise(needed, spare, ""), ".")
+        places: list[tuple[Any, Any]] = []
+
+        def add(text: str, shown: Any) -> None:
+            places.extend((byte, shown) for byte in reversed(text.encode()))
+
+        add(self.suffix, True)
+        is_negative = is_negative & (units > 0)
+        shown: Any = False
+        for place in range(max(len(str(units.max(initial=0))), most + 1)):
+            if place == most:
+                add(self.decimal, shown)
+            rest = units // 10
+            digits = (units - 10 * rest).astype(np.uint8)
+            if place < most:
+                shown = shown | (digits > 0) | (place >= most - fewest)
+            else:
+                shown = (units > 0) | (place == most)
+            if place > most and (place - most) % 3 == 0:
+                add(self.thousands, shown)
+            places.append((digits + ord("0"), shown))
+            units = rest
+        add(self.prefix, True)
+        add("-", is_negative)
+
+        table, in_use = (np.empty((len(units), len(places)), kind) for kind in (np.uint8, bool))
+        ends = np.zeros(len(units) + 1, np.int32)
+        for j, (byte, shown) in enumerate(reversed(places)):
+            table[:, j], in_use[:, j] = byte, shown
+            ends[1:] += shown
+        buffers = ends.cumsum(dtype=np.int32), table.ravel().compress(in_use.ravel())
+        return pa.StringArray.from_buffers(len(units), *map(pa.py_buffer, buffers))
 
 
 def _literal(text: str) -> str:

@@ -168,7 +168,8 @@ class TextSource:
                     else "Complete it, or remove it if it is a note."
                 )
                 raise ValueError(
-                    f"{where} has {len(cells):,} cell(s) but the header has {len(header):,}. {advice}"
+                    f"{where} has {len(cells):,} cell(s) but the header has {len(header):,}. "
+                    f"{advice}"
                 )
             for j in margins:
                 if not is_blank([cells[j]]):

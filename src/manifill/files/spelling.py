@@ -12,8 +12,12 @@ from manifill.files.numbers import Numbers
 from manifill.files.sources import text_bytes
 from manifill.tables import cells
 
+Place = Callable[[int], str]
+
 _GAPS = pa.array([*cells.GAP_WORDS, "#div/0!", "#value!", "#num!"])
+# A leading zero, more digits than a float holds, or a phone number.
 _CODE = r"^([-+]?0\d+|[-+]?\d{16,}|\+\d{7,})$"
+_MAYBE_THOUSANDS = r"^[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})$"
 
 
 def without_gaps(raw: pa.Array) -> pa.Array:
@@ -29,14 +33,13 @@ def _plain_floats(text: pa.Array) -> pa.Array | None:
         return None
 
 
-def _is_nearly_all(n_read: int, n_cells: int) -> bool:
-    """Whether the cells that failed are strays, and not a sign of a text column."""
-    return n_read >= 0.9 * n_cells or (n_cells - n_read <= 2 and n_read > n_cells / 2)
+def _count(text: pa.Array, pattern: str) -> int:
+    return int(pc.match_substring_regex(text, pattern).true_count)
 
 
 @dataclass
 class Column:
-    """One column. It is undecided until its first cell that is not a gap."""
+    """One column: text if it has no spelling, and undecided until a cell is not a gap."""
 
     name: str
     role: str | None
@@ -53,33 +56,41 @@ class Column:
         if not len(present):
             return None
         self.decided = True
-        marks = text_bytes(present)
-        if _plain_floats(present) is not None:
-            if b"." not in marks:
-                is_code = pc.any(pc.match_substring_regex(present, _CODE)).as_py()
-                self.spelling = None if is_code and self.role != "numeric" else Numbers()
-                return None
-            if not _could_be_thousands(present):
-                self.spelling = Numbers()
-                return "."
+        if sum(looks_like_a_date(present[len(present) * i // 3].as_py()) for i in range(3)) > 1:
+            self._decide_dates(present)
+            return None
+        return self._decide_numbers(present)
+
+    def _accepts(self, n_read: int, n_cells: int) -> bool:
+        """Whether any cells that failed are strays to report, and not a sign of a text column."""
+        if self.role is not None:
+            return n_read == n_cells or self.role == "numeric"
+        return n_read >= 0.9 * n_cells or (n_cells - n_read <= 2 and n_read > n_cells / 2)
+
+    def _decide_numbers(self, present: pa.Array) -> str | None:
+        text = text_bytes(present)
+        has_marks = b"." in text or b"," in text
+        if not has_marks and self.role != "numeric" and _count(present, _CODE):
+            return None
+        if _plain_floats(present) is not None and (
+            not has_marks or _count(present, _MAYBE_THOUSANDS) < len(present)
+        ):
+            self.spelling = Numbers()
+            return "." if has_marks else None
         options = {mark: Numbers.guess(present, mark) for mark in ".,"}
-        n_read = {m: len(present) - way.read(present).null_count for m, way in options.items()}
+        n_read = {mark: len(present) - options[mark].read(present).null_count for mark in options}
         best = max(n_read, key=n_read.__getitem__)
-        copied = self.role in ("category", "carry")
-        enough = (
-            n_read[best] == len(present) if copied else _is_nearly_all(n_read[best], len(present))
-        )
-        if enough or self.role == "numeric" and not looks_like_a_date(present[0].as_py()):
-            self.spelling = options[best]
-            if n_read["."] != n_read[","]:
-                return best
-            if b"." in marks or b"," in marks:
-                self._either_way = options
-        elif not self._decide_dates(present) and not copied and n_read[best] > len(present) / 5:
-            self.note = "mixes numbers and text, so it is copied, not drawn"
+        if not self._accepts(n_read[best], len(present)):
+            if self.role is None and n_read[best] > len(present) / 5:
+                self.note = "mixes numbers and text, so it is copied, not drawn"
+            return None
+        self.spelling = options[best]
+        if n_read["."] != n_read[","]:
+            return best
+        self._either_way = options if has_marks else {}
         return None
 
-    def settle(self, raw: pa.Array, decimal: str | None, place: Callable[[int], str]) -> None:
+    def settle(self, raw: pa.Array, decimal: str | None, place: Place) -> None:
         """Read cells such as 1,234 by the file's decimal mark."""
         if not self._either_way:
             return
@@ -91,76 +102,46 @@ class Column:
             )
         self.spelling, self._either_way = self._either_way[decimal or "."], {}
 
-    def _decide_dates(self, present: pa.Array) -> bool:
-        probes = [present[len(present) * i // 3].as_py() for i in range(3)]
-        if sum(map(looks_like_a_date, probes)) < 2:
-            return False
-        ways = list(dict.fromkeys(way for probe in probes for way in Dates.candidates(probe)))
-        by_pattern = {way.pattern: way for way in ways}
-        read = {pattern: way.read(present) for pattern, way in by_pattern.items()}
-        fewest = min((dates.null_count for dates in read.values()), default=len(present))
-        best = [pattern for pattern, dates in read.items() if dates.null_count == fewest]
-        is_stray = (
-            [not looks_like_a_date(c) for c in present.filter(read[best[0]].is_null()).to_pylist()]
-            if best
-            else []
-        )
-        if any(not read[pattern].equals(read[best[0]]) for pattern in best):
+    def _decide_dates(self, present: pa.Array) -> None:
+        dated = present.filter([looks_like_a_date(cell) for cell in present.to_pylist()])
+        ways = Dates.spellings_of(dated.unique())
+        if not Dates.agree(ways, dated.unique()):
             self.note = "has dates whose day and month could be either way round"
+        elif not ways or not self._accepts(len(dated), len(present)):
+            self.note = "has dates in several spellings, or dates that do not exist"
         else:
-            shown = present.slice(0, 2000)
-            exact = (
-                way
-                for way in ways
-                if way.pattern in best
-                and pc.all(pc.equal(way.write(read[way.pattern].slice(0, 2000)), shown)).as_py()
-            )
-            strays_only = all(is_stray) and _is_nearly_all(len(present) - fewest, len(present))
-            self.spelling = (
-                next(exact, None) if not fewest or (strays_only and not self.role) else None
-            )
-            if self.spelling is None:
-                self.note = "has dates in more than one spelling, or an unusual one"
-        if self.note:
-            self.note += ", so it is carried as text"
-            self.role = self.role or "carry"
-        return True
+            self.spelling = ways[0]
+            return
+        self.note += ", so it is carried as text"
+        self.role = self.role if self.role == "category" else "carry"
 
-    def typed(self, raw: pa.Array, place: Callable[[int], str]) -> pa.Array:
+    def typed(self, raw: pa.Array, place: Place) -> pa.Array:
         """Parse cells, or raise for the first that the spelling does not cover."""
+        if not self.decided:
+            return pa.nulls(len(raw))
         if self.spelling is None:
             text = pc.utf8_trim_whitespace(raw)
-            return (
-                pc.if_else(pc.equal(text, ""), None, text) if self.decided else pa.nulls(len(raw))
-            )
+            return pc.if_else(pc.equal(text, ""), None, text)
         is_plain = isinstance(self.spelling, Numbers) and self.spelling.is_plain
-        values = _plain_floats(raw) if is_plain else None
-        if values is None:
+        if not is_plain or (values := _plain_floats(raw)) is None:
+            self.padded = self.padded or not pc.utf8_trim_whitespace(raw).equals(raw)
             text = without_gaps(raw)
-            self.padded = self.padded or pc.utf8_trim_whitespace(raw) != raw
-            values = _plain_floats(text) if is_plain else None
-            values = self.spelling.read(text) if values is None else values
-            if values.null_count > text.null_count:
-                row = pc.index(pc.and_(values.is_null(), text.is_valid()), True).as_py()
-                kind = "number" if isinstance(self.spelling, Numbers) else "date"
-                raise ValueError(
-                    f"Column {self.name!r} holds {kind}s, but {place(row)} has "
-                    f"{raw[row].as_py()[:60]!r}. Correct it, or remove it if it is a row of units or "
-                    "totals. To copy the column as text, pass it to --categorical or --carry."
-                )
+            if not is_plain or (values := _plain_floats(text)) is None:
+                values = self.spelling.read(text)
+                self._check_strays(text, values, place)
         if self.is_whole and isinstance(self.spelling, Numbers):
-            numbers = cells.to_floats(values)
-            self.is_whole = (
-                self.spelling.decimal.encode() not in text_bytes(raw)
-                and not (
-                    (np.abs(numbers) >= cells.LARGEST_EXACT)
-                    | (np.modf(numbers)[0] != 0) & (numbers == numbers)
-                ).any()
-            )
+            numbers = np.nan_to_num(cells.to_floats(values))
+            fits = (numbers == np.rint(numbers)) & (np.abs(numbers) < cells.LARGEST_EXACT)
+            has_point = self.spelling.decimal.encode() in text_bytes(raw)
+            self.is_whole = bool(fits.all()) and not has_point
         return values
 
-
-def _could_be_thousands(present: pa.Array) -> bool:
-    return pc.all(
-        pc.match_substring_regex(present, r"^[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})$")
-    ).as_py()
+    def _check_strays(self, text: pa.Array, values: pa.Array, place: Place) -> None:
+        if values.null_count > text.null_count:
+            row = pc.index(pc.and_(values.is_null(), text.is_valid()), True).as_py()
+            kind = "numbers" if isinstance(self.spelling, Numbers) else "dates"
+            raise ValueError(
+                f"Column {self.name!r} holds {kind}, but {place(row)} has "
+                f"{text[row].as_py()[:60]!r}. Correct it, or remove it if it is a row of units or "
+                "totals. To copy the column as text, pass it to --categorical or --carry."
+            )

@@ -7,10 +7,8 @@ import pyarrow.compute as pc
 
 from manifill.files.layout import Layout
 from manifill.files.numbers import Numbers
-from manifill.files.spelling import Column, without_gaps
+from manifill.files.spelling import Column, Place, without_gaps
 from manifill.parallel import thread_map
-
-Place = Callable[[int], str]
 
 
 class Verbatim:

@@ -13,7 +13,6 @@ import pyarrow.parquet
 
 from manifill.files.sources import text_bytes
 from manifill.files.xlsx import XlsxWriter
-from manifill.parallel import blocks, thread_map
 
 _FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".txt"], "text"),
@@ -52,11 +51,7 @@ class CsvWriter:
         file.write((separator.join(header) + "\n").encode())
 
     def write(self, batch: pa.RecordBatch) -> None:
-        halves = [
-            batch[rows] for rows in blocks(batch.num_rows, 1, max(batch.num_rows // 2 + 16, 4096))
-        ]
-        for lines in thread_map(self._lines, halves):
-            self._file.write(lines)
+        self._file.write(self._lines(batch))
 
     def close(self) -> None:
         self._file.close()

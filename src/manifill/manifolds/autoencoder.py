@@ -8,11 +8,14 @@ from sklearn.base import BaseEstimator
 from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData, at_most
 from manifill.manifolds.denoising import Networks, train
+from manifill.manifolds.pca import principal_axes
 from manifill.manifolds.settings import check_choice, check_counts, check_sizes
 from manifill.parallel import thread_map
 from manifill.randomness import stream
 
 _MOST_ROWS = 2048
+_MOST_AXES = 64
+_MOST_ADDED = 0.65
 _WEIGHTS_AT_ONCE = 2**16
 
 
@@ -40,7 +43,8 @@ class Autoencoder(BaseEstimator):
     normalize : bool, default=False
         Scale the rare rows to [-1, 1] first, as printed.
     keep_residual : bool, default=True
-        Add back what the network fails to reconstruct of the seed: its noise floor.
+        Keep the noise floor: add back what the network fails to reconstruct of the seed, and
+        along no principal axis add more than 0.65 of the class's own deviation.
 
     Attributes
     ----------
@@ -115,6 +119,7 @@ class Autoencoder(BaseEstimator):
         self.network_ = networks[errors.argmin()]
         self.offsets_ = np.broadcast_to(self.centre_, data.rare.shape)
         if self.keep_residual:
+            self._limit_noise(rows[:256], rng, data.seed)
             self.offsets_ = data.rare - self.network_(self.rows_)[0] * self.unit_
         return self
 
@@ -123,6 +128,16 @@ class Autoencoder(BaseEstimator):
         start *= self.sample_noise
         start += self.rows_[seeds]
         return self.network_(start)[0] * self.unit_ + self.offsets_[seeds], seeds[:, None]
+
+    def _limit_noise(self, rows: Floats, rng: np.random.Generator, seed: int) -> None:
+        """Damp the decoder along each axis where it would add more noise than the class has."""
+        deviations, axes = principal_axes(rows.astype(np.float64), _MOST_AXES, seed)
+        start = rows[np.arange(256) % len(rows)]
+        noised = start + self.sample_noise * rng.standard_normal(start.shape, np.float32)
+        steps = (self.network_(noised)[0] - self.network_(start)[0]) @ axes.T
+        damping = np.minimum(_MOST_ADDED * deviations / (steps.std(axis=0) + 1e-12), 1)
+        _, (decoder,) = self.network_.layers(self.network_.weights)
+        decoder[:] = (decoder @ axes.T * damping) @ axes
 
     def _train(
         self,

@@ -76,15 +76,14 @@ class ManifoldData:
         )
         return chosen[found]
 
-    def background_neighbors(self, k: int, weights: Floats | float = 1.0) -> Indices:
-        """Find each rare row's ``k`` nearest background rows, columns times ``weights``."""
-        n = len(self.rare)
-        return nearest(
-            self.with_context(self.rare * weights, slice(n)),
-            self.with_context(self.background * weights, slice(n, None)),
-            k,
-            n_jobs=self.n_jobs,
-        )
+    def background_neighbors(self, k: int, points: Floats | None = None) -> Indices:
+        """Find each rare row's ``k`` nearest background rows.
+
+        ``points`` gives other coordinates, for the rare rows and then the background rows.
+        """
+        points = np.vstack([self.rare, self.background]) if points is None else points
+        points, n = self.with_context(points, slice(None)), len(self.rare)
+        return nearest(points[:n], points[n:], k, n_jobs=self.n_jobs)
 
 
 @runtime_checkable

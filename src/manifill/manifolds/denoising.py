@@ -116,7 +116,8 @@ def train(
         lowest[improved], best_epoch[improved] = errors[better], epoch
         going = np.flatnonzero((epochs[alive] > epoch) & (epoch - best_epoch[alive] < patience))
         if len(going) < len(alive):
-            alive, networks, mean, square = (a[going] for a in (alive, networks, mean, square))
+            alive, networks = alive[going], networks[going]
+            mean, square = mean[going], square[going]
         if not len(alive):
             break
     return best, lowest, best_epoch

@@ -13,6 +13,8 @@ from manifill.manifolds.settings import check_counts, check_sizes
 from manifill.neighbors import nearest
 
 MOST_EMBEDDED = 600
+# A step's mean, as a share of the way to the neighbours' centre.
+_TOWARDS = 0.3
 
 
 def embed(transformer: Any, rows: Floats, seed: int) -> tuple[Any, Floats]:
@@ -38,7 +40,7 @@ def embed(transformer: Any, rows: Floats, seed: int) -> tuple[Any, Floats]:
         # Isomap joins the parts of a broken neighbour graph itself, with two warnings.
         warnings.filterwarnings("ignore", "The number of connected components|Changing the spars")
         coordinates = np.asarray(fitted.fit_transform(members), np.float64)
-    placed = np.empty((len(rows), coordinates.shape[1]))
+    placed: Floats = np.empty((len(rows), coordinates.shape[1]))
     if len(chosen) < len(rows):
         near = nearest(rows, members, 5)
         weights = np.column_stack([1 / (((rows - members[j]) ** 2).sum(1) + 1e-12) for j in near.T])
@@ -105,6 +107,3 @@ class Embedding(BaseEstimator):
         if self.residuals_ is not None:
             mixed = self.transformer_.inverse_transform(mixed) + self.residuals_[seeds]
         return mixed, parents
-
-
-_TOWARDS = 0.3

@@ -6,6 +6,8 @@ from scipy.linalg import solve
 from manifill._typing import Floats
 from manifill.neighbors import Distances
 
+_RIDGE = 0.8
+
 
 def relevance(rare: Floats, background: Floats) -> Floats:
     """Weight each column by how far the classes differ in its location and spread.
@@ -28,7 +30,7 @@ class Judge:
     The kernel is ``exp(-distance / median distance)``, on columns weighted by relevance.
     """
 
-    def __init__(self, rare: Floats, background: Floats, ridge: float) -> None:
+    def __init__(self, rare: Floats, background: Floats) -> None:
         self.weights = relevance(rare, background)
         rows = np.vstack([rare, background]) * self.weights
         self._distances = Distances(rows)
@@ -38,8 +40,8 @@ class Judge:
         self._width = self._width or float(lengths.mean()) or 1.0
         sizes = np.array([len(rare), len(background)])
         kernel = self._kernel(lengths)
-        kernel[np.diag_indices(len(rows))] += np.repeat(2 * ridge * sizes / len(rows), sizes)
-        labels = np.repeat(np.float32([1, -1]), sizes)
+        kernel[np.diag_indices(len(rows))] += np.repeat(2 * _RIDGE * sizes / len(rows), sizes)
+        labels = np.repeat([1, -1], sizes).astype(np.float32)
         self._coefficients = solve(kernel, labels, assume_a="pos", check_finite=False)
 
     def _kernel(self, lengths: Floats) -> Floats:

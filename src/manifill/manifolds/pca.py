@@ -11,6 +11,8 @@ from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData
 from manifill.manifolds.settings import check_choice, check_counts, check_sizes
 
+_SHARE = 0.6
+
 
 def principal_axes(rows: Floats, most: int | None, seed: int) -> tuple[Floats, Floats]:
     """Return the leading standard deviations of ``rows``, and their unit axes as rows."""
@@ -30,17 +32,15 @@ def principal_axes(rows: Floats, most: int | None, seed: int) -> tuple[Floats, F
 class PCA(BaseEstimator):
     """Add Gaussian noise to a seed along the rare class's principal components.
 
-    ``new = mean + keep * (seed - mean) + sum_i N(0, s_i / beta) * axis_i``, where ``keep``
-    acts along the components only, so that the seed's residual stays as it is.
+    ``new = seed + sum_i N(0, s_i / beta) * axis_i``, so the seed keeps its own noise.
 
     Parameters
     ----------
     beta : float, default=1.0
         Divides the spread.
     spread : {"deviation", "printed"}, default="deviation"
-        "deviation" makes ``s_i`` 0.8 of the component's standard deviation and draws the
-        seed slightly towards the mean. "printed" is the thesis's rule: ``s_i`` is the
-        eigenvalue over the largest one, in the columns' units, and ``keep`` is 1.
+        "deviation" makes ``s_i`` 0.6 of the component's standard deviation. "printed" is the
+        thesis's rule: ``s_i`` is the eigenvalue over the largest one, in the columns' units.
     n_components : int or None, default=64
         The most components to use; None is all.
     """
@@ -60,20 +60,14 @@ class PCA(BaseEstimator):
             raise ValueError("beta must be above 0.")
         deviations, axes = principal_axes(data.rare, self.n_components, data.seed)
         self.eigenvalues_ = deviations**2
-        self.centres_ = data.rare
+        self.rare_ = data.rare
         if self.spread == "printed":
             sizes = self.eigenvalues_ / (self.eigenvalues_[0] or 1)
         else:
             sizes = _SHARE * deviations
-            scores = (data.rare - data.rare.mean(axis=0)) @ axes.T
-            self.centres_ = data.rare - min(_PULL / self.beta**2, 1) * scores @ axes
         self.directions_ = (sizes / self.beta)[:, None] * axes
         return self
 
     def draw(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
         noise = rng.standard_normal((len(seeds), len(self.directions_)))
-        return self.centres_[seeds] + noise @ self.directions_, seeds[:, None]
-
-
-_SHARE = 0.8
-_PULL = 0.1
+        return self.rare_[seeds] + noise @ self.directions_, seeds[:, None]

@@ -6,125 +6,101 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from manifill._typing import Floats, Indices
-from manifill.manifolds.base import ManifoldData, at_most, combine, pick
+from manifill.manifolds.base import ManifoldData, at_most, combine
+from manifill.manifolds.candidates import RARE_TANGENT, Candidates, two_of
 from manifill.manifolds.judge import Judge
 from manifill.manifolds.settings import check_counts, check_sizes
 from manifill.parallel import blocks, thread_map
 from manifill.randomness import stream
 
-P = dict(
-    step=0.5,
-    pull=0.18,
-    tb=1.0,
-    tr=0.45,
-    sm=0.55,
-    sk=1.0,
-    cap=0.15,
-    ridge=0.8,
-    kb=14,
-    k=7,
-    wide=24,
-    loose=0.15,
-    maxloose=0.7,
-    gam=0.0,
-    hard=0.0,
-    jr=128,
-    jb=256,
-    capn=0.0,
-    gs=0.0,
-    gr=0.0,
-)
+RARE_NEIGHBORS = 24
+BACKGROUND_NEIGHBORS = 14
+TANGENT = 0.95
+# The settings suit a class of up to this many rows. A larger one needs less invented.
+FEW_ROWS = 25
+JUDGE_ROWS = (128, 256)
+
+
+def _pool_depth(data: ManifoldData) -> int:
+    """How many judged rows each seed gets: all that it needs, within a fixed budget."""
+    n, p = data.rare.shape
+    budget = np.clip(2**15 // p, 256, 1024)
+    return int(np.clip(-(-data.n_wanted // n), max(128 // n, 1), -(-budget // n)))
 
 
 class Tangent(BaseEstimator):
+    """Borrow directions from the background, and let a judge choose among the results.
+
+    For a seed ``x``, a candidate is ``x + t (u - x)``, drawn a little towards the mean of x's rare
+    neighbours, plus ``(a - b) / sqrt 2`` for two background rows near x, plus a smaller difference
+    of two rare rows. Some of its columns then move towards a background row.
+
+    Fitting makes a bounded pool of candidates that the judge accepts. A new row is one of its
+    seed's, plus one more borrowed difference, so the judge's cost does not grow with the output.
+
+    Parameters
+    ----------
+    spread : float, default=1.0
+        Multiplies every borrowed difference.
+    n_candidates : int, default=6
+        The most tries for each row of the pool. With 1 the judge has no say.
+    """
+
     def __init__(self, spread: float = 1.0, n_candidates: int = 6) -> None:
         self.spread = spread
         self.n_candidates = n_candidates
 
     def fit(self, data: ManifoldData) -> Self:
+        check_sizes(spread=self.spread)
+        check_counts(n_candidates=self.n_candidates)
         n, p = data.rare.shape
         rng = stream(data.seed, 0)
         real = np.vstack([data.rare, data.background], dtype=np.float32)
         marked = data.with_context(real, slice(None))
-        judge = Judge(
-            marked[at_most(n, P["jr"], rng)],
-            marked[n + at_most(len(data.background), P["jb"], rng)],
-            P["ridge"],
-        )
-        w = judge.weights[:p]
-        near = data.rare_neighbors(P["wide"], real[:n] * w)
-        self.around_ = n + data.background_neighbors(P["kb"], w)
-        self.depth_ = int(
-            np.clip(
-                -(-data.n_wanted // n),
-                max(64 // n, 1),
-                max(np.clip(2**16 // p, 256, 2048) // n + 1, 1),
-            )
-        )
+        sides = zip((marked[:n], marked[n:]), JUDGE_ROWS, strict=True)
+        judge = Judge(*(rows[at_most(len(rows), most, rng)] for rows, most in sides))
+        weights = judge.weights[:p]
+        self.near_background_ = n + data.background_neighbors(BACKGROUND_NEIGHBORS, real * weights)
+
+        self.depth_ = _pool_depth(data)
         size = n * self.depth_
-        nc = int(np.clip(2**15 // size, min(2, self.n_candidates), self.n_candidates))
-        few = min(25 / n, 1)
-        spread = self.spread * few ** P["gam"]
-        loose = min(P["loose"] * max(data.n_wanted / size, 1) ** 0.5, P["maxloose"])
-        self.loose_ = loose * spread * P["tb"]
-        centres = combine(real, near, np.full(near.shape, 1 / near.shape[1], np.float32))
-        source = np.vstack([real, centres])
+        scarcity = min(FEW_ROWS / n, 1)
+        spread = self.spread * scarcity**0.1
+        # The more often a judged row is reused, the more of its spread is left to the draw.
+        late = min(0.15 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
+        self.late_tangent_ = TANGENT * spread * late
+        candidates = Candidates(
+            data,
+            real,
+            data.rare_neighbors(RARE_NEIGHBORS, real[:n] * weights),
+            self.near_background_,
+            judge,
+            tangent=TANGENT * spread * (1 - late**2) ** 0.5,
+            rare_tangent=RARE_TANGENT * spread,
+            blend=scarcity * min(self.spread, 1),
+            enough=min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55),
+        )
+        tries = int(np.clip(2**15 // size, min(self.n_candidates, 2), self.n_candidates))
 
-        def make(block):
-            rng = stream(data.seed, 1, block.start)
-            seeds = (np.arange(block.start, block.stop) % n).repeat(nc)
-            m = len(seeds)
-            chosen = np.column_stack(
-                [
-                    seeds,
-                    pick(near[:, : P["k"]], seeds, rng),
-                    pick(near, seeds, rng),
-                    pick(near, seeds, rng),
-                    pick(self.around_, seeds, rng),
-                    pick(self.around_, seeds, rng),
-                    len(real) + seeds,
-                ]
-            )
-            t = P["step"] * rng.random(m)
-            weights = np.empty((m, 7), np.float32)
-            pull = P["pull"] * few ** P["gr"]
-            weights[:, 0], weights[:, 1] = (1 - t) * (1 - pull), t * (1 - pull)
-            a, b = P["tr"] * spread / 2**0.5, P["tb"] * spread * (1 - loose**2) ** 0.5 / 2**0.5
-            weights[:, 2:] = a, -a, b, -b, pull
-            rows = combine(source, chosen, weights)
-            if P["hard"]:
-                share = (rng.random((m, p), np.float32) < P["hard"] * few ** P["gs"]).astype("f4")
-            else:
-                share = (
-                    real[rng.integers(len(real), size=m)] - real[rng.integers(len(real), size=m)]
-                )
-                share *= P["sk"] / 2**0.5
-                share -= P["sm"] * P["sk"]
-                share.clip(0, 1, out=share)
-                share *= few ** P["gs"]
-            rows += share * (real[pick(self.around_, seeds, rng)] - rows)
-            scores = np.minimum(
-                judge(data.with_context(rows.clip(lo, hi), seeds)), P["cap"] + P["capn"] * (1 - few)
-            )
-            best = scores.reshape(-1, nc).argmax(axis=1) + np.arange(0, m, nc)
-            return rows[best], chosen[best, :4]
+        def judged(block: slice) -> tuple[Floats, Indices]:
+            seeds = np.arange(block.start, block.stop) % n
+            return candidates.best(seeds, tries, stream(data.seed, 1, block.start))
 
-        lo, hi = real.min(0), real.max(0)
-        pool, parents = zip(*thread_map(make, blocks(size, nc * max(p, 128)), data.n_jobs))
-        self.rows_ = np.vstack([real, *pool])
-        self.parents_ = np.vstack(parents)
-        self.n_real_ = len(real)
+        pool = thread_map(judged, blocks(size, max(p, 512)), data.n_jobs)
+        self.rows_ = np.vstack([real, *(rows for rows, _ in pool)])
+        self.parents_ = np.vstack([parents for _, parents in pool])
+        # A lone rare row is its own neighbour, but not its own partner.
+        self.parents_[:, 1:][self.parents_[:, 1:] == self.parents_[:, :1]] = -1
         return self
 
     def draw(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
-        n = len(self.around_)
-        judged = seeds + n * (
-            (rng.integers(self.depth_) + np.arange(len(seeds)) // n) % self.depth_
-        )
-        chosen = np.column_stack(
-            [judged + self.n_real_, pick(self.around_, seeds, rng), pick(self.around_, seeds, rng)]
-        )
-        t = (rng.random(len(seeds), np.float32) + 0.5) * (self.loose_ / 2**0.5)
-        return combine(
-            self.rows_, chosen, np.column_stack([np.ones_like(t), t, -t])
-        ), self.parents_[judged]
+        n, m = len(self.near_background_), len(seeds)
+        # Seeds come in turn, so each lap through them takes the next layer of the pool.
+        layers = (rng.integers(self.depth_) + np.arange(m // n + 1)) % self.depth_
+        judged = seeds + (n * layers).repeat(n)[:m]
+        chosen, weights = np.empty((m, 3), np.int32), np.ones((m, 3), np.float32)
+        chosen[:, 0] = judged + (len(self.rows_) - len(self.parents_))
+        chosen[:, 1], chosen[:, 2] = two_of(self.near_background_, seeds, rng)
+        weights[:, 1] = (rng.random(m, np.float32) + 0.5) * (self.late_tangent_ / 2**0.5)
+        weights[:, 2] = -weights[:, 1]
+        return combine(self.rows_, chosen, weights), self.parents_.take(judged, axis=0)

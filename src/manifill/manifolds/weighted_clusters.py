@@ -47,7 +47,7 @@ class WeightedClusters(BaseEstimator):
 
         apart = (chosen, np.arange(len(points)))
         near = nearest(rare, points, self.noise_neighbors, apart=apart, n_jobs=data.n_jobs)
-        supported = (near < n).any(axis=1)
+        supported = near.min(axis=1) < n
         supported |= not supported.any()
         border = nearest(rare[supported], majority, self.border_neighbors, n_jobs=data.n_jobs)
         self.seed_weights_ = np.zeros(n)

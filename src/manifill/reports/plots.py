@@ -95,7 +95,8 @@ def rows(picture: dict[str, Any]) -> Figure:
     axes = figure.subplots()
     for kind, size, marker in (("others", 12, "o"), ("new", 18, "+"), ("real", 26, "o")):
         label, colour = kinds[kind]
-        axes.scatter(*picture[kind].T, size, colour, marker=marker, label=label, linewidths=0.9)
+        x, y = picture[kind].T
+        axes.scatter(x, y, s=size, c=colour, marker=marker, label=label, linewidths=0.9)
     axes.set(xlabel="first principal component", ylabel="second")
     figure.legend(loc="outside right upper")
     return figure

@@ -7,22 +7,19 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import pyarrow as pa
 from sklearn.utils.validation import check_is_fitted
 
 from manifill._typing import Indices, Seed
 from manifill.limits import check_memory
 from manifill.manifolds import Manifold, ManifoldData
-from manifill.manifolds.base import at_most
 from manifill.messages import listed
 from manifill.parallel import single_threaded_blas
 from manifill.randomness import as_seed, stream
 from manifill.samplers.contract import BaseOverSampler, TableSampler
-from manifill.samplers.fitting import default_background, sample_of_classes, warn_if_tiny
+from manifill.samplers.fitting import FitRows, default_background, warn_if_tiny
 from manifill.samplers.source import Block, RareClass, Source, stacked
 from manifill.samplers.strategy import Strategy, rows_to_add
-from manifill.tables import Bounds, Codec, Overrides, Table, Target, read_groups, survey
-from manifill.tables.context import Context
+from manifill.tables import Bounds, Overrides, Table, Target, Treatment, read_groups
 
 
 class Oversampler(TableSampler, BaseOverSampler):
@@ -154,70 +151,41 @@ class Oversampler(TableSampler, BaseOverSampler):
         return dict(zip(self._counts, np.diff(edges, prepend=0).tolist(), strict=True))
 
     def _fit(self, X: Any, y: Any, groups: Any) -> tuple[Table, Target]:
-        vars(self).pop("parents_", None)
+        self.__dict__.pop("parents_", None)
         self._manifold()  # a bad setting should fail before any work
         table, target = self._read(X, y)
-        group_codes, group_values = read_groups(groups, table.n_rows)
+        groups = read_groups(groups, table.n_rows)[1]
         self._seed = as_seed(self.random_state)
         with single_threaded_blas():
             self._kept = kept = self._real_rows(table, target)
             if kept is not None:
                 table, target = table.take(kept), target.take(kept)
-                if group_codes is not None:
-                    group_codes, group_values = group_codes[kept], group_values.take(kept)
+                groups = None if groups is None else groups.take(kept)
             self.sampling_strategy_ = rows_to_add(self.sampling_strategy, target.counts, y)
             self._counts = {target.code_of(c): n for c, n in self.sampling_strategy_.items()}
-            self._learn(table, target, group_codes, group_values)
-        self.manifolds_ = {
-            target.classes[code]: rare.manifold for code, rare in self._source.classes.items()
-        }
-        return table, target
-
-    def _learn(
-        self, table: Table, target: Target, groups: Indices | None, group_values: pa.Array | None
-    ) -> None:
-        rng, size = stream(self._seed, 0), self._background_size(table)
-        sampled = sample_of_classes(target, size, rng)
-        rare_rows = [target.rows[code] for code in self._counts]
-        self._seed_rows = np.sort(np.concatenate([np.empty(0, np.intp), *rare_rows]))
-        others = [rows for code, rows in enumerate(sampled) if code not in self._counts]
-        rows = np.sort(np.concatenate([self._seed_rows, *others]))
-        found = survey(
-            table,
-            rows,
-            self.columns,
-            groups=group_values,
-            wanted=table.occupied(self._seed_rows),
-            flags_are_categories=self.snap,
-            n_jobs=self.n_jobs,
-        )
-        codec = Codec(table, found, self.bounds, scale=self.scale, snap=self.snap)
-        numbers = found.sample[:, codec.places]
-        context = Context(table, found, rows, codec.at_sentinel(numbers))
-        everyone = np.searchsorted(rows, np.sort(np.concatenate(sampled)))
-
-        classes = {}
-        for (code, count), own in zip(self._counts.items(), rare_rows, strict=True):
-            rare = np.searchsorted(rows, own)
-            background = everyone[target.codes[rows[everyone]] != code]
-            background = background[at_most(len(background), size, rng)]
-            rare_numbers = numbers[rare]
-            data = ManifoldData(
-                rare=codec.encode(rare_numbers),
-                background=codec.encode(numbers[background]),
-                context=context.marks(rare, np.concatenate([rare, background])),
-                groups=None if groups is None else groups[own],
-                n_wanted=count,
-                seed=as_seed(rng),
-                n_jobs=self.n_jobs,
+            read = FitRows(
+                table,
+                target,
+                list(self._counts),
+                groups,
+                self._background_size(table),
+                stream(self._seed, 0),
+                Treatment(self.columns, self.bounds, self.scale, self.snap, self.n_jobs),
             )
-            manifold = self._fit_class(target.classes[code], data)
-            classes[code] = RareClass(own, manifold, codec.pinned(rare_numbers))
-
-        self.roles_ = found.named(table)
-        self._source = Source(codec, classes)
-        self._seed_table = table.take(self._seed_rows)
-        self._seed_target = target.take(self._seed_rows)
+            classes = {}
+            for code, count in self._counts.items():
+                data, pinned = read.of_class(code, count)
+                manifold = self._fit_class(target.classes[code], data)
+                classes[code] = RareClass.of(target.rows[code], manifold, pinned)
+        self.roles_ = read.space.survey.named(table)
+        self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
+        self._source = Source(read.space.codec, classes)
+        self._seed_rows = read.rare_rows
+        self._seed_table, self._seed_target = (
+            table.take(read.rare_rows),
+            target.take(read.rare_rows),
+        )
+        return table, target
 
     def _fit_class(self, label: Hashable, data: ManifoldData) -> Manifold | None:
         if self.verbose:

@@ -31,7 +31,9 @@ class TableSampler(BaseSampler):
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments as they came, as scikit-learn requires."""
-        vars(self).update((name, value) for name, value in arguments.items() if value is not self)
+        for name, value in arguments.items():
+            if value is not self:
+                setattr(self, name, value)
 
     def _read(self, X: Any, y: Any) -> tuple[Table, Target]:
         table = as_table(X)

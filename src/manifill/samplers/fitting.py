@@ -4,17 +4,17 @@ import warnings
 from collections.abc import Hashable
 
 import numpy as np
+import pyarrow as pa
 
-from manifill._typing import Floats, Indices
-from manifill.limits import check_memory
-from manifill.manifolds.base import at_most
-from manifill.tables import Codec, Overrides, Table, Target, survey
-from manifill.tables.context import Context
+from manifill._typing import Floats, Indices, Mask
+from manifill.manifolds.base import ManifoldData, at_most
+from manifill.randomness import as_seed
+from manifill.tables import Space, Table, Target, Treatment, read_groups
 
 
 def default_background(n_columns: int) -> int:
     """How many rows of the other classes a fit reads."""
-    return int(np.clip(2**16 // max(n_columns, 1), 256, 2048))
+    return int(np.clip(2**16 // max(n_columns, 1), 256, 1024))
 
 
 def sample_of_classes(target: Target, size: int, rng: np.random.Generator) -> list[Indices]:
@@ -32,18 +32,52 @@ def sample_of_classes(target: Target, size: int, rng: np.random.Generator) -> li
     ]
 
 
-def coordinates(
-    table: Table, rare: Indices, columns: Overrides, *, scale: bool, snap: bool = True
-) -> Floats:
+class FitRows:
+    """All that a fit reads: every row of the classes in ``codes``, and a sample of the rest."""
+
+    def __init__(
+        self,
+        table: Table,
+        target: Target,
+        codes: list[int],
+        groups: pa.Array | None,
+        background_size: int,
+        rng: np.random.Generator,
+        treatment: Treatment,
+    ) -> None:
+        self._target, self._size, self._rng = target, background_size, rng
+        self._groups, self._n_jobs = read_groups(groups, table.n_rows)[0], treatment.n_jobs
+        sampled = sample_of_classes(target, background_size, rng)
+        self.rare_rows = np.sort(np.concatenate([sampled[0][:0], *(target.rows[c] for c in codes)]))
+        others = [rows for code, rows in enumerate(sampled) if code not in codes]
+        self._rows = np.sort(np.concatenate([self.rare_rows, *others]))
+        self._sampled = np.searchsorted(self._rows, np.sort(np.concatenate(sampled)))
+        self.space = Space(table, self._rows, self.rare_rows, treatment, groups)
+
+    def of_class(self, code: int, n_wanted: int) -> tuple[ManifoldData, tuple[Mask, Floats] | None]:
+        """What the class's manifold is fitted on, and the cells that its new rows must copy."""
+        space, own = self.space, self._target.rows[code]
+        rare = np.searchsorted(self._rows, own)
+        background = self._sampled[self._target.codes[self._rows[self._sampled]] != code]
+        background = background[at_most(len(background), self._size, self._rng)]
+        numbers = space.numbers[rare]
+        data = ManifoldData(
+            rare=space.codec.encode(numbers),
+            background=space.codec.encode(space.numbers[background]),
+            context=space.marks(rare, np.concatenate([rare, background])),
+            groups=None if self._groups is None else self._groups[own],
+            n_wanted=n_wanted,
+            seed=as_seed(self._rng),
+            n_jobs=self._n_jobs,
+        )
+        return data, space.codec.pinned(numbers)
+
+
+def coordinates(table: Table, rare: Indices, treatment: Treatment) -> Floats:
     """Place every row in the space where distances are measured, for undersamplers."""
-    wanted = table.occupied(rare)
-    check_memory(24 * table.n_rows * int(wanted.sum()), "Undersampling, which reads every row,")
     rows = np.arange(table.n_rows)
-    found = survey(table, rows, columns, wanted=wanted, flags_are_categories=snap)
-    codec = Codec(table, found, scale=scale, snap=snap)
-    numbers = found.sample[:, codec.places]
-    context = Context(table, found, rows, codec.at_sentinel(numbers))
-    return np.hstack([codec.encode(numbers), context.marks(rare, rows)])
+    space = Space(table, rows, rare, treatment)
+    return np.hstack([space.codec.encode(space.numbers), space.marks(rare, rows)])
 
 
 def warn_if_tiny(label: Hashable, rows: Floats) -> None:
@@ -57,5 +91,5 @@ def warn_if_tiny(label: Hashable, rows: Floats) -> None:
         f"Class {label!r} has only {len(distinct)} distinct row(s), so its new rows can show "
         "little of how it varies. Collect more if you can.",
         UserWarning,
-        stacklevel=6,
+        stacklevel=5,
     )

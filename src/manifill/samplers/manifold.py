@@ -40,10 +40,10 @@ class ManifoldSampler(Oversampler):
     Examples
     --------
     >>> from sklearn.datasets import make_classification
-    >>> X, y = make_classification(200, weights=[0.9], flip_y=0, random_state=0)
+    >>> X, y = make_classification(200, weights=[0.875], flip_y=0, random_state=0)
     >>> X_res, y_res = ManifoldSampler(random_state=0).fit_resample(X, y)
     >>> int(y.sum()), int(y_res.sum()), len(y_res)
-    (20, 180, 360)
+    (25, 175, 350)
     """
 
     manifold: Any

@@ -14,7 +14,7 @@ from manifill.neighbors import border
 from manifill.samplers.base import Oversampler
 from manifill.samplers.fitting import coordinates
 from manifill.samplers.strategy import Strategy
-from manifill.tables import Bounds, Overrides, Table, Target
+from manifill.tables import Bounds, Overrides, Table, Target, Treatment
 
 DEFAULT_GRID = {"lle_neighbors": (5, 10, 20), "n_components": (2, 5, 10)}
 
@@ -87,14 +87,14 @@ class MDOTE(Oversampler):
         return MOST_EMBEDDED
 
     def _real_rows(self, table: Table, target: Target) -> Indices | None:
-        vars(self).pop("sample_indices_", None)
+        self.__dict__.pop("sample_indices_", None)
         if not self.undersample:
             return None
         check_counts(border_neighbors=self.border_neighbors)
         sizes = np.array([len(rows) for rows in target.rows])
         majority = target.rows[sizes.argmax()]
         others = np.flatnonzero(target.codes != sizes.argmax())
-        points = coordinates(table, others, self.columns, scale=self.scale, snap=self.snap)
+        points = coordinates(table, others, Treatment(self.columns, None, self.scale, self.snap))
         stays, reach = border(points[majority], points[others], self.border_neighbors, self.n_jobs)
         n_kept = max(stays.sum(), np.sort(sizes)[-2])
         kept = majority[np.lexsort((reach, ~stays))[:n_kept]]

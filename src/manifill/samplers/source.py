@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -28,11 +28,21 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class RareClass:
-    """``manifold`` is None when the table has no numeric column to draw."""
+    """``rows`` ends in an extra -1, so that looking up a parent of -1 gives -1.
+
+    ``manifold`` is None when the table has no numeric column to draw.
+    """
 
     rows: Indices
     manifold: Manifold | None
     pinned: tuple[Mask, Floats] | None
+
+    @classmethod
+    def of(
+        cls, rows: Indices, manifold: Manifold | None, pinned: tuple[Mask, Floats] | None
+    ) -> Self:
+        compact: Any = np.int32 if rows[-1] < 2**31 else np.int64
+        return cls(np.append(rows, -1).astype(compact), manifold, pinned)
 
 
 @dataclass(frozen=True)
@@ -71,22 +81,22 @@ class Source:
                 return sink(slice(ends[i], ends[i + 1]), values)
 
             with single_threaded_blas():
-                return thread_map(draw_block, range(len(wanted) * has_numbers), n_jobs)
+                return thread_map(draw_block, range(len(wanted)), n_jobs)
 
-        has_numbers = len(self.codec.columns) > 0
         all_seeds = stacked(parents)[:, 0]
+        if not len(self.codec.columns):
+            return NewRows.copies(all_seeds), parents
         return NewRows(all_seeds, self.codec.columns, draw), parents
 
     def _turns(self, code: int, seed: int) -> Indices:
-        return stream(seed, _SEED_ORDER, code).permutation(len(self.classes[code].rows))
+        return stream(seed, _SEED_ORDER, code).permutation(len(self.classes[code].rows) - 1)
 
     def _seeds(self, block: Block, turns: Indices) -> Indices:
-        positions = np.arange(block.start, block.stop)
         weights = getattr(self.classes[block.code].manifold, "seed_weights_", None)
         if weights is None:
-            return turns.take(positions % len(turns))
+            return np.resize(np.roll(turns, -block.start), block.stop - block.start)
         # Multiples of the golden ratio cover [0, 1) evenly, however many are taken.
-        edges = np.cumsum(weights[turns])
+        edges, positions = np.cumsum(weights[turns]), np.arange(block.start, block.stop)
         return turns[np.searchsorted(edges, positions * _GOLDEN % 1 * edges[-1], side="right")]
 
     def _draw(self, block: Block, seeds: Indices, seed: int) -> tuple[Floats, Indices]:
@@ -102,7 +112,7 @@ class Source:
         if rare.pinned is not None:
             keep, kept = rare.pinned
             np.putmask(values, keep.take(seeds, axis=0), kept.take(seeds, axis=0))
-        return values, np.append(rare.rows, -1).take(parents.reshape(len(seeds), -1))
+        return values, rare.rows.take(parents.reshape(len(seeds), -1))
 
 
 def stacked(parents: list[Indices]) -> Indices:
@@ -114,4 +124,4 @@ def stacked(parents: list[Indices]) -> Indices:
         else np.pad(block, ((0, 0), (0, width - block.shape[1])), constant_values=-1)
         for block in parents
     ]
-    return np.concatenate([np.empty((0, width), np.intp), *padded])
+    return np.concatenate([np.empty((0, width), np.int32), *padded])

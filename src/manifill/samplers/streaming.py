@@ -34,7 +34,9 @@ def gather_shares(sampler: Any, counts: Counts, n_columns: int) -> dict[Hashable
 def ranges_of(table: Table) -> Ranges:
     """Each number column's least and greatest value in one part of a table."""
     columns = np.flatnonzero(table.kinds <= Kind.DECIMAL)
-    return dict(zip([table.names[j] for j in columns], table.extremes(columns).T, strict=True))
+    return dict(
+        zip([table.names[j] for j in columns.tolist()], table.extremes(columns).T, strict=True)
+    )
 
 
 def widen(ranges: Ranges, more: Ranges) -> None:

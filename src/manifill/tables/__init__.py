@@ -5,6 +5,7 @@ from manifill.tables.bounds import Bounds
 from manifill.tables.codec import Codec
 from manifill.tables.containers import as_table
 from manifill.tables.roles import Overrides, Role, Survey, survey
+from manifill.tables.space import Space, Treatment
 from manifill.tables.target import Target, read_groups
 
 __all__ = [
@@ -13,9 +14,11 @@ __all__ = [
     "NewRows",
     "Overrides",
     "Role",
+    "Space",
     "Survey",
     "Table",
     "Target",
+    "Treatment",
     "as_table",
     "read_groups",
     "survey",

@@ -49,7 +49,7 @@ class ArrayTable(Table):
         made, columns = out[n_real:], as_run(new.columns)
         is_plain = real.dtype.kind in PLAIN_KINDS
         if not is_plain or len(new.columns) < self.n_columns:
-            np.take(real, new.seeds, axis=0, out=made, mode="clip")
+            made[:] = real.take(new.seeds, axis=0)
         if is_plain:
             new.draw(
                 lambda rows, values: made.__setitem__(

@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from math import gcd
+from typing import Any, Self, SupportsInt
 
 import numpy as np
 import pyarrow as pa
@@ -50,12 +51,20 @@ def as_run(positions: Indices) -> Indices | slice:
     return positions
 
 
+def rows_at_once(width: int) -> int:
+    return 2 ** (2**13 // max(width, 1)).bit_length()
+
+
+def end_to_end(rows: Floats) -> Floats:
+    """Join runs of rows into longer ones, along which NumPy works about twice as fast."""
+    return rows.reshape(-1, gcd(len(rows), rows_at_once(rows.shape[1])) * rows.shape[1])
+
+
 def _block_extremes(block: Floats) -> Floats:
-    # NumPy reduces short rows slowly, so 64 of them are laid end to end first.
-    width = block.shape[1]
-    if block.flags.c_contiguous and len(block) > 128 and len(block) % 64 == 0:
-        block = block.reshape(-1, 64 * width)
-    return np.array([f.reduce(f.reduce(block).reshape(-1, width)) for f in (np.fmin, np.fmax)])
+    wide = end_to_end(block) if block.flags.c_contiguous else block
+    return np.array(
+        [end.reduce(end.reduce(wide).reshape(-1, block.shape[1])) for end in (np.fmin, np.fmax)]
+    )
 
 
 class Table(ABC):
@@ -90,6 +99,14 @@ class Table(ABC):
     def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:
         raise TypeError(f"{type(self).__name__} has no plain columns.")
 
+    def _plain_extremes(self, columns: Indices, n_jobs: int | None) -> Floats:
+        parts = thread_map(
+            lambda rows: _block_extremes(self._plain_numbers(columns, rows)),
+            blocks(self.n_rows, len(columns), 2**19),
+            n_jobs,
+        )
+        return np.array([np.fmin.reduce(parts)[0], np.fmax.reduce(parts)[1]])
+
     @property
     def given(self) -> Any:
         """The rows in the kind of container that the user passed."""
@@ -110,7 +127,7 @@ class Table(ABC):
             kinds[position] = cells.kind_of(self.column(position))
         return kinds
 
-    def column(self, position: int) -> pa.Array:
+    def column(self, position: SupportsInt) -> pa.Array:
         position = int(position)
         if position not in self._columns:
             self._columns[position] = self._read_column(position)
@@ -145,13 +162,7 @@ class Table(ABC):
         plain = self._plain_kinds[columns] >= 0
         found = np.empty((2, len(columns)))
         if plain.any():
-            size = max(2**18 // plain.sum() // 64, 1) * 64
-            parts = thread_map(
-                lambda rows: _block_extremes(self._plain_numbers(columns[plain], rows)),
-                blocks(self.n_rows, 1, size),
-                n_jobs,
-            )
-            found[:, plain] = np.fmin.reduce(parts)[0], np.fmax.reduce(parts)[1]
+            found[:, plain] = self._plain_extremes(columns[plain], n_jobs)
 
         def scan(place: int) -> None:
             values = cells.to_floats(self.column(columns[place]))

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from manifill._typing import Floats, Indices
 
-GAP_WORDS = ("", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "none")
-GAP_WORDS += ("nil", "missing", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "\\n")
+GAP_WORDS = ["", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "none"]
+GAP_WORDS += ["nil", "missing", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "\\n"]
 LARGEST_EXACT = 2.0**53
 
 

@@ -3,14 +3,11 @@
 import numpy as np
 
 from manifill._typing import Floats, Mask
-from manifill.tables.base import Table, as_run
+from manifill.tables.base import Table, as_run, end_to_end, rows_at_once
 from manifill.tables.bounds import Bounds, resolve
 from manifill.tables.repeats import sentinels, spikes
 from manifill.tables.roles import Role, Survey
 from manifill.tables.steps import Steps
-
-# NumPy is slow along short rows, so this many are laid end to end.
-_ROWS_AT_ONCE = 16
 
 
 def _without(ordered: Floats, values: Floats) -> Floats:
@@ -61,7 +58,9 @@ class Codec:
         self._median, spread = _median_and_spread(ordered)
         self._centre = self._median if scale else np.zeros_like(spread)
         self._scale = spread if scale else np.ones_like(spread)
-        self._tiled = np.tile([self._scale, self._centre, self._low, self._high], _ROWS_AT_ONCE)
+        self._tiled = np.tile(
+            [self._scale, self._centre, self._low, self._high], rows_at_once(len(drawn))
+        )
 
     def _find_repeats(self, ordered: Floats) -> None:
         """Also turns sentinels into gaps, and keeps drawn values clear of both kinds."""
@@ -118,9 +117,8 @@ class Codec:
 
     def decode(self, rows: Floats) -> Floats:
         """Turn drawn rows into values that the columns could hold."""
-        at_once = np.gcd(len(rows), _ROWS_AT_ONCE)
-        scale, centre, low, high = self._tiled[:, : at_once * rows.shape[1]]
-        wide = rows.astype(np.float64, order="C").reshape(-1, len(scale))
+        wide = end_to_end(rows.astype(np.float64, order="C"))
+        scale, centre, low, high = self._tiled[:, : wide.shape[1]]
         wide *= scale
         wide += centre
         values = wide.reshape(rows.shape)

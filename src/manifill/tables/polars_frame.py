@@ -1,19 +1,38 @@
 """polars data frames."""
 
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from manifill._typing import Indices
+from manifill._typing import Floats, Indices
 from manifill.tables import cells
 from manifill.tables.base import NewRows, Table
+from manifill.tables.cells import Kind
 
 
 class PolarsTable(Table):
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = native.columns
+
+    @cached_property
+    def _plain_kinds(self) -> Indices:
+        return np.array([Kind.FLOAT if dtype == pl.Float64 else -1 for dtype in self.native.dtypes])
+
+    def _only(self, columns: Indices) -> Any:
+        return self.native if len(columns) == self.n_columns else self.native[:, columns]
+
+    def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:
+        return self._only(columns)[rows].to_numpy()
+
+    def _plain_extremes(self, columns: Indices, n_jobs: int | None) -> Floats:
+        if self.n_rows < self.n_columns:  # polars has a high cost for each column
+            return super()._plain_extremes(columns, n_jobs)
+        frame = self._only(columns)
+        return np.vstack([frame.min().to_numpy(), frame.max().to_numpy()])
 
     def _read_column(self, position: int) -> pa.Array:
         series = self.native.to_series(position)
@@ -25,15 +44,18 @@ class PolarsTable(Table):
         return self.native[rows]
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        drawn = dict(zip(new.columns.tolist(), new.matrix().T, strict=True))
+        values, seeds = new.matrix(), pl.Series(new.seeds)
+        drawn = pl.from_numpy(values, [self.names[j] for j in new.columns], orient="row")
+        columns = dict(zip(new.columns.tolist(), drawn.get_columns(), strict=True))
+        has_gaps = np.isnan(values.min(axis=0, initial=0))
+        for place in np.flatnonzero((self._plain_kinds[new.columns] < 0) | has_gaps):
+            real = self.native.to_series(position := int(new.columns[place]))
+            typed = self._drawn_column(position, values[:, place], new.seeds)
+            columns[position] = pl.Series(real.name, typed).cast(real.dtype)
         made = pl.DataFrame(
             [
-                pl.Series(real.name, self._drawn_column(position, drawn[position], new.seeds)).cast(
-                    real.dtype
-                )
-                if position in drawn
-                else real.gather(new.seeds)
+                columns[position] if position in columns else real.gather(seeds)
                 for position, real in enumerate(self.native.get_columns())
             ]
         )
-        return pl.concat([self.native, made], rechunk=False) if after_real else made
+        return self.native.vstack(made) if after_real else made

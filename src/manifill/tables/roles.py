@@ -22,6 +22,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|zip|zipcode|postcode|mrn|ssn)$)|^(?i:id)[\W_]|[a-z](Id|ID)$"
     r"|^(?i:index|unnamed: 0|phone|row_?(no|num|number)|__index_level_\d+__)$"
 )
+_LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
 _FREE_TEXT_LENGTH = 50
 
@@ -82,9 +83,8 @@ def survey(
     two_valued = _is_flag(sample, extremes)
     if flags_are_categories:
         roles[numbers[two_valued]] = Role.category
-    too_long = (kinds[numbers] == Kind.WHOLE) & (np.abs(extremes) >= cells.LARGEST_EXACT).any(
-        axis=0
-    )
+    largest = np.where(kinds[numbers] == Kind.WHOLE, cells.LARGEST_EXACT, _LARGEST_FLOAT)
+    too_long = ((np.abs(extremes) >= largest) & np.isfinite(extremes)).any(axis=0)
     roles[numbers[too_long]] = Role.carry
     label_rows = np.arange(0, table.n_rows, table.n_rows // _LABEL_ROWS + 1)
     named_ids, counters = _id_columns(table, numbers, sample, label_rows)
@@ -122,8 +122,9 @@ def _id_columns(
     table: Table, numbers: Indices, sample: Floats, rows: Indices
 ) -> tuple[list[int], Indices]:
     """Find the whole-number columns that are named like ids, and those that count rows."""
-    is_whole = (table.kinds[numbers] <= Kind.WHOLE) & ~(sample[:8] % 1 > 0).any(axis=0)
-    is_whole[is_whole] = ~(np.modf(sample[:, is_whole])[0] > 0).any(axis=0)
+    is_whole = table.kinds[numbers] <= Kind.WHOLE
+    for seen in (sample[:8], sample):
+        is_whole[is_whole] = ~(np.abs(np.modf(seen[:, is_whole])[0]) > 0).any(axis=0)
     named = [int(j) for j in numbers[is_whole] if _ID_NAME.search(str(table.names[j]))]
     ordered = np.sort(sample[:, is_whole], axis=0)
     unique = numbers[is_whole][(ordered[1:] > ordered[:-1]).all(axis=0)]

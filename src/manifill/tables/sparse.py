@@ -39,7 +39,7 @@ class SparseTable(Table):
     def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:
         return self._rows[rows][:, columns].astype(np.float64).toarray()
 
-    def extremes(self, columns: Indices, n_jobs: int | None = 1) -> Floats:
+    def _plain_extremes(self, columns: Indices, n_jobs: int | None) -> Floats:
         chosen = self._rows[:, columns].astype(np.float64)
         return np.array([end(axis=0).toarray().ravel() for end in (chosen.nanmin, chosen.nanmax)])
 

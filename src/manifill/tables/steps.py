@@ -10,23 +10,22 @@ from manifill._typing import Floats, Mask
 _MOST_DECIMALS = 10
 
 
-def _has_decimals(values: Floats, power: float) -> Mask:
+def _has_decimals(values: Floats, power: Floats) -> Mask:
     """Which rows are whole after multiplying by ``power``, in double or single precision."""
     rounded = np.rint(values * power) / power
     size = np.abs(values) * power
     in_double = (np.abs(rounded - values) <= 1e-15 * np.abs(values)) & (size < 1e13)
     in_single = (rounded.astype(np.float32) == values) & (size < 1e6)
-    return (in_double | in_single | ((power == 1) & (rounded == values) & (size < 2**53))).all(1)
+    return (in_double | in_single | ((power == 1) & (rounded == values) & (size < 2**53))).all(-1)
 
 
 def _decimal_powers(values: Floats) -> Floats:
     """The least power of ten that makes each row whole, or 0."""
     powers = np.zeros(len(values))
-    glimpse = values[:, :: values.shape[1] // 8 + 1]
-    for power in 10.0 ** np.arange(_MOST_DECIMALS + 1):
-        if not (left := np.flatnonzero(powers == 0)).size:
-            break
-        if (likely := left[_has_decimals(glimpse[left], power)]).size:
+    glimpse = values[:, :: values.shape[1] // 3 + 1]
+    tried = 10.0 ** np.arange(_MOST_DECIMALS + 1)
+    for power, passes in zip(tried, _has_decimals(glimpse, tried[:, None, None]), strict=True):
+        if (likely := np.flatnonzero(passes & (powers == 0))).size:
             powers[likely[_has_decimals(values[likely], power)]] = power
     return powers
 
@@ -84,10 +83,12 @@ class Steps:
 def _rescaled_steps(ordered: Floats) -> Floats:
     """Steps that a change of unit has hidden, as in a standardised count."""
     rises = np.diff(ordered)
+    size = np.zeros(len(ordered))
+    if not (tied := (rises == 0).any(axis=1)).any():
+        return size
     least = np.where(rises > 0, rises, np.inf).min(axis=1, initial=np.inf)
     span = ordered[:, -1] - ordered[:, 0]
-    size = np.zeros(len(ordered))
-    likely = np.flatnonzero(np.isfinite(least) & (span < 1e4 * least) & (rises == 0).any(axis=1))
+    likely = np.flatnonzero(np.isfinite(least) & (span < 1e4 * least) & tied)
     exact = span[likely] / np.rint(span[likely] / least[likely])
     multiples = rises[likely] / exact[:, None]
     fits = np.abs(multiples - np.rint(multiples)).max(axis=1, initial=0) < 1e-4

@@ -30,7 +30,7 @@ def _as_columns(values: Any, what: str, n_rows: int) -> tuple[Table, bool]:
         is_vector = not any(isinstance(value, list | tuple | np.ndarray) for value in values[:1])
         values = [[value] for value in values] if is_vector else values
     else:
-        values = values.toarray() if sparse.issparse(values) else np.atleast_1d(values)
+        values = values.toarray() if sparse.issparse(values) else np.atleast_1d(np.asarray(values))
         is_vector = values.ndim == 1
         values = values[:, None] if is_vector else values
     if len(values) != n_rows:

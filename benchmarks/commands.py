@@ -1,0 +1,104 @@
+"""Time and memory of the command line, on simulated files. Use an otherwise idle machine."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
+import runner
+
+from manifill.evaluation.methods import METHODS
+
+MANIFILL = [sys.executable, "-m", "manifill"]
+EXAMPLE = str(Path(__file__).parent.parent / "examples" / "cells.csv")
+PANDAS = """
+import sys, pandas
+from imblearn.over_sampling import SMOTE
+X = pandas.read_csv(sys.argv[1])
+y = X.pop("label")
+X, y = SMOTE().fit_resample(X, y)
+X.assign(label=y).to_csv(sys.argv[2], index=False)
+"""
+
+
+def write_table(path: Path, megabytes: float, decimals: int = 6) -> None:
+    """Thirty columns, and one row in 500 rare."""
+    rng, writer = np.random.default_rng(0), None
+    while writer is None or path.stat().st_size < megabytes * 1e6:
+        y = (rng.random(int(min(100_000, 3500 * megabytes))) < 0.002).astype(int)
+        X = (rng.normal(size=(30, len(y))) + y / 2).round(decimals)
+        part = pa.table({f"x{j}": column for j, column in enumerate(X)} | {"label": y})
+        if writer is None and path.suffix == ".csv":
+            writer = pyarrow.csv.CSVWriter(path, part.schema)
+        elif writer is None:
+            writer = pyarrow.parquet.ParquetWriter(path, part.schema, use_dictionary=False)
+        writer.write_table(part)
+    writer.close()
+
+
+def watch(command: list[str], cap_mb: float = np.inf) -> dict[str, float]:
+    """Run a command, and kill it if its resident memory passes the cap."""
+    start, peak = time.perf_counter(), 0.0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            if (peak := max(peak, process.memory_info().rss / 1e6)) > cap_mb:
+                process.kill()
+        time.sleep(0.005)
+    if process.returncode:
+        raise SystemExit(f"Failed, at {peak:.0f} MB: {command}")
+    return {"seconds": time.perf_counter() - start, "peak MB": round(peak)}
+
+
+def resample(source: Path, *options: str) -> list[str]:
+    output = source.with_stem("out")
+    return [
+        *MANIFILL,
+        "resample",
+        str(source),
+        "-t",
+        "label",
+        "-o",
+        str(output),
+        "--force",
+        *options,
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=float, default=1000, help="of the timed CSV")
+    parser.add_argument("--cap", type=float, default=600, help="MB, for files five times larger")
+    options = parser.parse_args()
+    rows = {
+        "--help": min((watch([*MANIFILL, "--help"]) for _ in range(5)), key=lambda r: r["seconds"]),
+        "compare, the example": watch([*MANIFILL, "compare", EXAMPLE, "-t", "diagnosis"]),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder) / "in.csv"
+        for size, methods in ((3, METHODS), (options.megabytes, ["tangent"])):
+            write_table(text, size)
+            for method in methods:
+                rows[f"{size:g} MB CSV, {method}"] = watch(resample(text, "--method", method))
+            peer = [sys.executable, "-c", PANDAS, str(text), f"{folder}/out.csv"]
+            rows[f"{size:g} MB CSV, pandas and SMOTE"] = watch(peer)
+        for source in (text, text.with_suffix(".parquet")):
+            write_table(source, 5 * options.cap, decimals=12)
+            title = f"{5 * options.cap:g} MB {source.suffix}, capped at {options.cap:g} MB"
+            rows[title] = watch(resample(source), options.cap)
+            source.unlink()
+            source.with_stem("out").unlink()
+    runner.show("The command line", pd.DataFrame(rows, dtype=object).T.rename_axis("work"), 2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,47 @@
+"""Does the default ever hurt? Each classifier, at other class sizes and with more classes."""
+
+import lift
+import pandas as pd
+import runner
+from protocol import METRICS, differences, with_interval
+from tasks import load, suite
+
+PEERS = {"MGS/standardised": "MGS"}
+
+
+def main() -> None:
+    parser = runner.parser(__doc__)
+    parser.add_argument("--splits", type=int, default=3, help="natural size gets one")
+    options = parser.parse_args()
+    tuned = suite(options.data, "tuned")
+    rare = {task: load(options.data, task)[1].sum() for task in tuned}
+    regimes = {
+        "5 rare rows": (tuned, 5, options.splits),
+        "10 rare rows": (tuned, 10, options.splits),
+        "100 rare rows": ([task for task in tuned if rare[task] >= 200], 100, options.splits),
+        "500 rare rows": ([task for task in tuned if rare[task] >= 1000], 500, options.splits),
+        "natural size": (tuned, None, 1),
+        "3 to 10 classes": (suite(options.data, "multiclass"), 25, options.splits),
+    }
+    overall, harms, n_intervals = {}, [], 0
+    for regime, (tasks, n_rare, n_splits) in regimes.items():
+        results = lift.run(options, tasks, ["tangent", *PEERS], n_splits, n_rare)
+        for over, name in {"none": "none", **PEERS}.items():
+            gains = differences(results, "tangent", over)
+            overall[f"{regime} ({len(gains)} tasks), over {name}"] = gains.apply(with_interval)
+            table = lift.by_classifier(results, over)
+            runner.show(f"{regime}: tangent minus {name}", table)
+            n_intervals += table.size
+            harms += [
+                (regime, name, classifier, metric, cell)
+                for (classifier, metric), cell in table.stack().items()
+                if float(cell.rstrip(")").rpartition(" ")[2]) < 0
+            ]
+    runner.show("Mean over classifiers", pd.DataFrame(overall).T[METRICS].rename_axis("regime"))
+    columns = ["regime", "against", "classifier", "metric", "difference"]
+    title = f"Intervals wholly below zero: {len(harms)} of {n_intervals}"
+    runner.show(title, pd.DataFrame(harms, columns=columns).set_index("regime"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""Candidate rows for the default manifold, and the judge's choice among them."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from manifill._typing import Floats, Indices
+from manifill.manifolds.base import ManifoldData, combine, pick
+from manifill.manifolds.judge import Judge
+
+PARTNERS = 7
+STEP = 0.5
+PULL = 0.2
+RARE_TANGENT = 0.45
+BLEND_FROM = 0.6
+
+
+@cache
+def _pairs(k: int) -> tuple[Indices, ...]:
+    return np.nonzero(~np.eye(k, dtype=bool) if k > 1 else [[True]])
+
+
+def two_of(table: Indices, seeds: Indices, rng: np.random.Generator) -> tuple[Indices, Indices]:
+    """Choose two different entries from each seed's row of ``table``, if it has two."""
+    k = table.shape[1]
+    pairs = _pairs(k)
+    pair, start = rng.integers(len(pairs[0]), size=len(seeds)), seeds * k
+    return table.take(start + pairs[0].take(pair)), table.take(start + pairs[1].take(pair))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Proposes rows around seeds, and keeps the first that the judge accepts.
+
+    Attributes
+    ----------
+    real : the rare rows and then the background rows.
+    near_rare, near_background : each rare row's neighbours, as positions in ``real``.
+    tangent, rare_tangent : the sizes of the two borrowed differences.
+    blend : how far a column may move towards a background row, from 0 to 1.
+    enough : the score at which the judge accepts a row.
+    """
+
+    data: ManifoldData
+    real: Floats
+    near_rare: Indices
+    near_background: Indices
+    judge: Judge
+    tangent: float
+    rare_tangent: float
+    blend: float
+    enough: float
+
+    @cached_property
+    def _ingredients(self) -> Floats:
+        """The real rows, and then the mean of each rare row's rare neighbours."""
+        evenly = np.full(self.near_rare.shape, 1 / self.near_rare.shape[1], np.float32)
+        return np.vstack([self.real, combine(self.real, self.near_rare, evenly)])
+
+    @cached_property
+    def _range(self) -> tuple[Floats, Floats]:
+        return self.real.min(axis=0), self.real.max(axis=0)
+
+    def best(self, seeds: Indices, tries: int, rng: np.random.Generator) -> tuple[Floats, Indices]:
+        """Try each seed until a row is accepted. Failing that, keep its best."""
+        rows, parents = self._propose(seeds, rng)
+        scores = self._score(rows, seeds)
+        # The tries come in two further batches, since each batch has a fixed cost.
+        for n_tries in filter(None, ((tries - 1) // 2, tries // 2)):
+            if not len(rejected := np.flatnonzero(scores < self.enough)):
+                break
+            again = seeds[rejected].repeat(n_tries)
+            more_rows, more_parents = self._propose(again, rng)
+            more_scores = self._score(more_rows, again)
+            best = more_scores.reshape(-1, n_tries).argmax(axis=1) + np.arange(
+                0, len(again), n_tries
+            )
+            better = more_scores[best] > scores[rejected]
+            places, best = rejected[better], best[better]
+            rows[places], parents[places] = more_rows[best], more_parents[best]
+            scores[places] = more_scores[best]
+        return rows, parents
+
+    def _score(self, rows: Floats, seeds: Indices) -> Floats:
+        inside = np.minimum(np.maximum(rows, self._range[0]), self._range[1])
+        return np.minimum(self.judge(self.data.with_context(inside, seeds)), self.enough)
+
+    def _propose(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
+        partners = pick(self.near_rare[:, :PARTNERS], seeds, rng)
+        chosen = np.column_stack(
+            [
+                seeds,
+                partners,
+                *two_of(self.near_rare, seeds, rng),
+                *two_of(self.near_background, seeds, rng),
+                len(self.real) + seeds,
+            ]
+        )
+        weights = np.empty(chosen.shape, np.float32)
+        weights[:, 1] = (1 - PULL) * STEP * rng.random(len(seeds))
+        weights[:, 0] = 1 - PULL - weights[:, 1]
+        rare, borrowed = self.rare_tangent / 2**0.5, self.tangent / 2**0.5
+        weights[:, 2:] = rare, -rare, borrowed, -borrowed, PULL
+        rows = combine(self._ingredients, chosen, weights)
+
+        # Some columns move towards a background row. Which ones is read off a difference of real
+        # rows, so that correlated columns move together and a smooth spectrum stays smooth.
+        first, second = rng.integers(len(self.real), size=(2, len(seeds)))
+        share = self.real.take(first, axis=0)
+        share -= self.real.take(second, axis=0)
+        share *= self.blend / 2**0.5
+        share -= self.blend * BLEND_FROM
+        towards = self.real.take(pick(self.near_background, seeds, rng), axis=0)
+        towards -= rows
+        towards *= share.clip(0, self.blend, out=share)
+        rows += towards
+        return rows, chosen[:, :4]

@@ -1,0 +1,110 @@
+"""``OversampledClassifier`` gives honest probabilities and a useful threshold."""
+
+import numpy as np
+import pytest
+from imblearn.over_sampling import SMOTE
+from sklearn import metrics
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from manifill import OversampledClassifier
+from tests.support import blobs, frame_with
+
+TRAIN, TEST = blobs(60, 2940, 5, 0, shift=0.9), blobs(400, 19_600, 5, 1, shift=0.9)
+
+
+def wrap(estimator=None, **settings):
+    estimator = LogisticRegression() if estimator is None else estimator
+    return OversampledClassifier(estimator, random_state=0, **settings)
+
+
+@pytest.mark.parametrize(
+    "plain", [LogisticRegression(), RandomForestClassifier(20, random_state=0)]
+)
+def test_probabilities_match_a_prevalence_of_two_percent(plain):
+    ours, theirs = (m.fit(*TRAIN).predict_proba(TEST[0])[:, 1] for m in (wrap(plain), plain))
+    assert ours.mean() == pytest.approx(0.02, rel=0.25)
+    assert metrics.brier_score_loss(TEST[1], ours) < 1.05 * metrics.brier_score_loss(
+        TEST[1], theirs
+    )
+
+
+def test_averaging_draws_improves_a_tree():
+    one, five = (
+        metrics.roc_auc_score(
+            TEST[1],
+            wrap(DecisionTreeClassifier(), n_draws=n).fit(*TRAIN).predict_proba(TEST[0])[:, 1],
+        )
+        for n in (1, 5)
+    )
+    assert five > one + 0.05
+
+
+def test_each_threshold_serves_its_own_metric():
+    balanced, f1, own, off = (
+        wrap(threshold=threshold).fit(*TRAIN).predict(TEST[0])
+        for threshold in ("balanced_accuracy", "f1", metrics.f1_score, None)
+    )
+    accuracy = [metrics.balanced_accuracy_score(TEST[1], p) for p in (balanced, f1, off)]
+    assert accuracy == sorted(accuracy, reverse=True)
+    for predicted in (f1, own):
+        assert metrics.f1_score(TEST[1], predicted) > metrics.f1_score(TEST[1], balanced) + 0.1
+
+
+def test_the_rare_class_may_sort_first():
+    model = wrap(threshold=0.1).fit(TRAIN[0], np.where(TRAIN[1], "ill", "well"))
+    assert ((model.predict(TEST[0]) == "ill") == (model.predict_proba(TEST[0])[:, 0] >= 0.1)).all()
+
+
+def test_a_tiny_class_is_corrected_for_the_prior():
+    X, y = blobs(4, 196, 2, shift=0.5)
+    model = wrap().fit(X, y)
+    assert model.calibration_ == "prior"
+    assert model.predict_proba(X)[:, 1].mean() < 0.06  # about 0.35 uncorrected
+
+
+def test_three_classes_use_the_largest_probability():
+    X, y = blobs(60, 300)
+    y[X[:, 0] < -1] = 2
+    model = wrap().fit(X, y)
+    probabilities = model.predict_proba(X)
+    np.testing.assert_array_equal(model.predict(X), probabilities.argmax(axis=1))
+    np.testing.assert_allclose(probabilities.mean(axis=0), np.bincount(y) / len(y), atol=0.02)
+
+
+def test_sample_weights_set_the_prevalence():
+    model = wrap(make_pipeline(StandardScaler(), LogisticRegression()))
+    weights = np.where(TRAIN[1], 10, 1)
+    model.fit(*TRAIN, sample_weight=weights)
+    mean = np.average(model.predict_proba(TRAIN[0])[:, 1], weights=weights)
+    assert mean == pytest.approx(600 / 3540, rel=0.15)
+
+
+def test_groups_stop_replicates_from_making_it_overconfident():
+    X, y = (np.repeat(part, 5, axis=0) for part in blobs(20, 100, shift=0))
+    X += np.random.default_rng(1).normal(0, 0.01, X.shape)
+    fresh = blobs(0, 500, seed=2)[0]
+    blind, told = (
+        wrap(KNeighborsClassifier()).fit(X, y, groups=groups).predict_proba(fresh)[:, 1].std()
+        for groups in (None, np.arange(600) // 5)
+    )
+    assert told < blind / 2
+
+
+@pytest.mark.parametrize("model", [wrap(LinearSVC()), wrap(sampler=SMOTE())])
+def test_inside_scikit_learns_own_pipeline(model):
+    pipeline = make_pipeline(StandardScaler(), model).fit(*TRAIN)
+    assert metrics.roc_auc_score(TEST[1], pipeline.predict_proba(TEST[0])[:, 1]) > 0.9
+
+
+def test_the_default_takes_any_table(to_frame):
+    X, y = frame_with(
+        town=lambda rng, n: rng.choice(["p", "q", None], n), id=lambda rng, n: range(n)
+    )
+    model = OversampledClassifier(n_draws=1, cv=2, random_state=0).fit(to_frame(X[:300]), y[:300])
+    assert metrics.roc_auc_score(y[300:], model.predict_proba(to_frame(X[300:]))[:, 1]) > 0.8

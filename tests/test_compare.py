@@ -1,0 +1,171 @@
+"""``compare`` does not leak, and recommends only what clearly helps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from imblearn.over_sampling import RandomOverSampler
+from scipy import sparse, stats
+from sklearn import metrics
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+import manifill
+from manifill.evaluation import TableEncoder, advice, inspect, realism
+from manifill.evaluation.metrics import score
+from manifill.evaluation.paired import corrected_interval
+from tests.support import blobs, frame_with
+
+LINEAR = LogisticRegression()
+NEAREST = KNeighborsClassifier(1)
+
+
+def compare(X, y, classifiers=LINEAR, **settings):
+    settings = {"methods": ["tangent"], "random_state": 0, "n_jobs": 1} | settings
+    return manifill.compare(X, y, classifiers=classifiers, **settings)
+
+
+def test_pure_noise_scores_a_half_and_recommends_nothing():
+    results = [
+        compare(*blobs(25, 175, 10, seed, shift=0), DecisionTreeClassifier(), n_repeats=1)
+        for seed in range(20)
+    ]
+    assert sum(result.recommended == "none" for result in results) >= 18
+    np.testing.assert_allclose(np.mean([r.table["roc_auc"] for r in results], 0), 0.5, atol=0.04)
+
+
+def test_oversampling_is_recommended_where_it_clearly_helps():
+    result = compare(*blobs(60, 1500, 12, shift=0.5), KNeighborsClassifier(), metric="roc_auc")
+    assert result.recommended in ("SMOTE", "tangent")
+    assert result.verdict.startswith(f"Use {result.recommended}")
+
+
+def test_the_simplest_of_equals_is_recommended():
+    assert (
+        compare(*blobs(60, 900, 3, shift=0.7), metric="balanced_accuracy").recommended
+        == "class weights"
+    )
+
+
+def test_duplicates_share_a_fold():
+    X, y = (np.repeat(part, 4, axis=0) for part in blobs(25, 100, shift=0))
+    assert compare(X, y, NEAREST).table["roc_auc"].max() < 0.65
+
+
+def test_groups_share_a_fold():
+    X, y = (np.repeat(part, 4, axis=0) for part in blobs(25, 100, shift=0))
+    X += np.random.default_rng(1).normal(0, 0.01, X.shape)
+    assert compare(X, y, NEAREST).table["roc_auc"][0] > 0.95
+    assert compare(X, y, NEAREST, groups=np.arange(500) // 4).table["roc_auc"].max() < 0.65
+
+
+def test_no_classifier_sees_an_id_or_the_groups(to_frame):
+    X, y = pd.DataFrame(blobs(40, 160)[0], columns=list("abcd")), np.arange(200) < 40
+    X = X.assign(line=range(200), name=[f"n{i}" for i in range(200)], ward=np.arange(200) // 5)
+    result = compare(to_frame(X), y, DecisionTreeClassifier(), groups=X["ward"], n_repeats=1)
+    assert result.table["roc_auc"].max() < 0.65
+
+
+class Broken(BaseEstimator):
+    def fit_resample(self, X, y):
+        raise RuntimeError("out of luck")
+
+
+def test_a_failing_method_is_reported_with_its_reason():
+    result = compare(*blobs(), [NEAREST, LogisticRegression()], methods=[Broken()], n_repeats=1)
+    errors = result.table.set_index("method")["error"]
+    assert "out of luck" in errors["Broken"]
+    assert "KNeighborsClassifier takes no sample weights" in errors["class weights"]
+    assert errors["SMOTE"] is None
+    assert "out of luck" in repr(result)
+    assert "out of luck" in result.to_html()
+
+
+def test_folds_shrink_and_the_verdict_admits_it():
+    result = compare(*blobs(3, 50))
+    assert result.scores["fold"].nunique() == 9
+    assert result.table["error"].isna().all()
+    assert "too few" in result.verdict
+    with pytest.raises(ValueError, match="Class 1 cannot be on both sides"):
+        compare(*blobs(1, 50))
+
+
+@pytest.mark.parametrize("kind", ["mixed", "sparse", "three classes", "no probabilities"])
+def test_other_tables_and_classifiers(kind):
+    X, y = frame_with(town=lambda rng, n: rng.choice(["p", "q", None], n))
+    X["a"] = X["a"].mask(X.index % 9 == 0)
+    if kind == "sparse":
+        X = sparse.csr_array(X[["a", "b"]].clip(lower=0).fillna(0).to_numpy())
+    if kind == "three classes":
+        y = np.where(X["b"] < -1.2, 2, y)
+    model = LinearSVC() if kind == "no probabilities" else RandomForestClassifier(15)
+    table = compare(X, y, model, n_repeats=1).table
+    assert table["error"].isna().all()
+    assert (table["roc_auc"] > 0.8).all()
+
+
+def test_the_result_does_not_depend_on_the_workers():
+    first, second = (
+        compare(*blobs(), RandomForestClassifier(5), n_jobs=n, n_repeats=1) for n in (1, 2)
+    )
+    pd.testing.assert_frame_equal(first.table, second.table)
+
+
+@pytest.mark.parametrize(
+    "chosen", ["none", "class weights", "tuned threshold", "SMOTE", "pca", "own"]
+)
+def test_the_recommended_code_runs(chosen):
+    X, y = frame_with(town=lambda rng, n: rng.choice(["p", "q"], n))
+    result = compare(X, y, methods={"pca": "pca", "own": RandomOverSampler()}, n_repeats=1)
+    scope = {"X": X, "y": y}
+    exec(advice.code(chosen, result._trial), scope)
+    assert metrics.roc_auc_score(y, scope["model"].predict_proba(X)[:, 1]) > 0.85
+
+
+def test_metrics_agree_with_scikit_learn():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=200)
+    p = ((y + 2 * rng.random(200)) / 3).round(1)
+    predicted = (p > 0.6).astype(int)
+    expected = [f(y, p) for f in (metrics.roc_auc_score, metrics.average_precision_score)]
+    hard = (metrics.balanced_accuracy_score, metrics.recall_score, metrics.precision_score)
+    expected += [*(f(y, predicted) for f in hard), metrics.brier_score_loss(y, p)]
+    assert score(y, np.column_stack([1 - p, p]), predicted, [1], True) == pytest.approx(expected)
+
+
+def test_intervals_widen_for_overlap_and_for_many_methods():
+    differences = np.random.default_rng(0).normal(size=15)
+    plain = stats.ttest_1samp(differences, 0).confidence_interval
+    assert corrected_interval(differences, 0, 1)[1:] == pytest.approx(plain(0.95))
+    assert corrected_interval(differences, 0, 5)[1:] == pytest.approx(plain(0.99))
+    assert np.ptp(corrected_interval(differences, 0.2, 1)) == pytest.approx(2 * np.ptp(plain(0.95)))
+
+
+def test_the_encoder_learns_from_its_training_rows_alone():
+    train = pd.DataFrame({"x": [1.0, 3, 8, np.nan] * 2, "town": list("pqpp") * 2})
+    encoder = TableEncoder().fit(train)
+    encoded = encoder.transform(pd.DataFrame({"x": [np.nan, 3.0], "town": ["new", "q"]}))
+    assert encoded[0, 0] == encoded[1, 0]
+    assert encoded[:, 1:].tolist() == [[0, 0], [0, 1]]
+    with pytest.raises(ValueError, match="Column 'x' was number 0"):
+        encoder.transform(train[["town", "x"]])
+
+
+def test_realism_measures_see_planted_faults():
+    X, y = blobs(200, 600, 20, shift=3)
+    real, others = X[y == 1], X[y == 0]
+    assert realism.spread(real / 2, real) == pytest.approx(0.5)
+    assert realism.noise_floor(real / 5, real, others) == pytest.approx(0.2)
+    assert realism.copies(np.vstack([real[:50], real[50:] + 1]), real) == 0.25
+    assert realism.among_others(np.vstack([real[:30], others[:10]]), real, others[10:]) == 0.25
+
+
+def test_inspect_says_when_new_rows_are_only_copies():
+    X, y = frame_with(town=lambda rng, n: rng.choice(list("pqr"), n))
+    found = inspect(X[["town"]], y, random_state=0)
+    assert found.realism["copies"] == 1
+    assert found.conformance is None
+    assert "too few rows or number columns" in found.to_html()

@@ -1,0 +1,170 @@
+"""New rows hold only values that their columns could."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import pearsonr
+
+from manifill import ManifoldSampler
+from tests.support import blobs, frame_with, new_rows
+
+DEFAULT = ManifoldSampler(random_state=0)
+
+
+@pytest.mark.parametrize(("dtype", "top"), [(np.uint8, 16), (np.uint16, 900), (np.int8, 127)])
+def test_whole_numbers_stay_inside_the_observed_range(oversampler, dtype, top):
+    X, y = blobs(n_columns=6)
+    X = (X * top / 3).clip(0, top).astype(dtype)
+    new = new_rows(oversampler, X, y)
+    assert new.dtype == dtype
+    assert ((new >= X.min(axis=0)) & (new <= X.max(axis=0))).all()
+    assert abs(new.mean() - X[y == 1].mean()) < top / 5
+
+
+def test_unbounded_whole_numbers_do_not_wrap_around():
+    X, y = blobs(shift=-1)
+    new = new_rows(DEFAULT, (X * 3 + 3).clip(0).astype(np.uint8), y, bounds=None, snap=False)
+    assert new.max() < 30
+
+
+def test_each_column_keeps_its_step(oversampler):
+    X, y = frame_with(
+        rating=lambda rng, n: rng.integers(1, 6, n).astype(float),
+        tenths=lambda rng, n: rng.normal(5, 2, n).round(1),
+        single=lambda rng, n: rng.normal(5, 2, n).round(2).astype(np.float32),
+        price=lambda rng, n: 5 * rng.integers(2, 60, n),
+        offer=lambda rng, n: (5 * rng.integers(2, 60, n) - 0.05).round(2),
+        inches=lambda rng, n: rng.integers(30, size=n) / 2.54,
+    )
+    new = new_rows(oversampler, X, y)
+    assert set(new["rating"]) <= {1, 2, 3, 4, 5}
+    assert all(value == float(f"{value:.1f}") for value in new["tenths"])
+    assert all(value == np.float32(f"{value:.2f}") for value in new["single"].to_numpy())
+    assert (new["price"] % 5 == 0).all()
+    assert {f"{value:.10g}"[-4:] for value in new["offer"]} == {"4.95", "9.95"}
+    np.testing.assert_allclose(new["inches"] * 2.54, (new["inches"] * 2.54).round(), atol=1e-9)
+    assert not new["tenths"].isin(X["tenths"][y == 1]).all()
+
+
+def test_flags_one_hot_blocks_and_pairs_stay_real(oversampler):
+    X, y = frame_with(flag=lambda rng, n: rng.integers(2, size=n).astype(float))
+    level = np.random.default_rng(2).integers(4, size=len(y))
+    X[["p", "q", "r", "s"]] = np.eye(4)[level]
+    X["city"] = np.array(["Lyon", "Nice", "Bonn", "Kiel"])[level]
+    X["country"] = np.array(["FR", "FR", "DE", "DE"])[level]
+    new = new_rows(oversampler, X, y)
+    assert set(new["flag"]) == {0, 1}
+    assert (np.sort(new[["p", "q", "r", "s"]]) == [0, 0, 0, 1]).all()
+    assert set(new["city"] + new["country"]) <= set(X["city"] + X["country"])
+
+
+def test_shares_of_flags_categories_repeats_and_gaps_are_kept():
+    X, y = frame_with(
+        100,
+        900,
+        flag=lambda rng, n: rng.integers(2, size=n),
+        kind=lambda rng, n: rng.choice(list("wxyz"), n, p=[0.64, 0.24, 0.07, 0.05]),
+        gain=lambda rng, n: rng.lognormal(size=n) * (rng.random(n) < 0.2),
+        never=lambda rng, n: np.where(rng.random(n) < 0.8, 999, rng.integers(20, size=n)),
+        seldom=lambda rng, n: np.where(rng.random(n) < 0.08, -99, rng.integers(1, 6, n)),
+        gappy=lambda rng, n: np.where(rng.random(n) < 0.3, np.nan, rng.normal(size=n)),
+    )
+    new, real = new_rows(DEFAULT, X, y), X[y == 1]
+    shares = [("flag", 1), ("gain", 0), ("never", 999), ("seldom", -99)]
+    for name, value in [*shares, *(("kind", level) for level in "wxyz")]:
+        assert (new[name] == value).mean() == pytest.approx((real[name] == value).mean(), abs=0.01)
+    assert new["gappy"].isna().mean() == pytest.approx(real["gappy"].isna().mean(), abs=0.01)
+
+
+def test_nothing_is_smeared_towards_a_sentinel(oversampler):
+    X, y = frame_with(
+        never=lambda rng, n: np.where(rng.random(n) < 0.7, 999, rng.integers(20, size=n))
+    )
+    assert set(new_rows(oversampler, X, y)["never"]) <= {999, *range(20)}
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA, pd.NaT, "?", "NA"])
+def test_gaps_keep_their_spelling(oversampler, gap):
+    X, y = frame_with(
+        x=lambda rng, n: pd.Series([gap if i % 4 == 0 else i / 8 for i in range(n)], dtype=object),
+        nothing=lambda rng, n: [None] * n,
+    )
+    new = new_rows(oversampler, X, y)
+    is_gap = new["x"].map(str) == str(gap)
+    assert 0 < is_gap.mean() < 0.6
+    assert new["x"][~is_gap].between(0, 50).all()
+    assert new["nothing"].isna().all()
+
+
+def test_ids_names_and_free_text_are_carried_and_ignored(oversampler):
+    X, y = frame_with(
+        patient_id=lambda rng, n: rng.integers(10**8, size=n),
+        serial=lambda rng, n: 5000 + rng.permutation(n),
+        name=lambda rng, n: [f"person {i}" for i in range(n)],
+        notes=lambda rng, n: [f"{'long remark ' * 9}{i % 40}" for i in range(n)],
+    )
+    X_res, _ = oversampler.fit_resample(X, y)
+    carried = ["patient_id", "serial", "name", "notes"]
+    assert [name for name, role in oversampler.roles_.items() if role == "carry"] == carried
+    new = X_res[len(y) :]
+    np.testing.assert_array_equal(new[carried], X.iloc[oversampler.parents_[:, 0]][carried])
+    np.testing.assert_array_equal(new[["a", "b"]], new_rows(oversampler, X[["a", "b"]], y))
+
+
+def test_roles_can_be_overridden():
+    X, y = frame_with(code=lambda rng, n: rng.choice([1, 4, 9, 30], n), id=lambda rng, n: range(n))
+    new = new_rows(DEFAULT, X, y, columns={"code": "category", "id": "numeric", "a": "carry"})
+    assert set(new["code"]) <= {1, 4, 9, 30}
+    assert new["a"].isin(X["a"]).all()
+    assert not new["id"].isin(X["id"][y == 1]).all()
+
+
+def test_bounds():
+    X, y = frame_with(tenths=lambda rng, n: rng.normal(size=n).round(1))
+    free = new_rows(DEFAULT, X, y, bounds=None, sampling_strategy={1: 5000})
+    assert free["a"].max() > X["a"].max()
+    new = new_rows(DEFAULT, X, y, bounds={"a": (1, None), "tenths": (-0.25, 0.25)})
+    assert new["a"].min() == 1
+    assert set(new["tenths"]) == {-0.2, -0.1, 0, 0.1, 0.2}
+    assert new["b"].between(X["b"].min(), X["b"].max()).all()
+
+
+def test_a_change_of_unit_gives_the_same_rows_in_that_unit(oversampler):
+    X, y = blobs(30, 200, 5)
+    X[:, 1] = X[:, 1].round(1)
+    unit = np.array([10_000, 10_000, 1, 1e-6, 1])
+    np.testing.assert_allclose(
+        new_rows(oversampler, X * unit, y) / unit, new_rows(oversampler, X, y), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("n_each", [3, 5, 12])
+def test_new_rows_avoid_the_majority_between_two_clusters(n_each):
+    rng = np.random.default_rng(n_each)
+    rare = rng.normal(0, 0.4, (2 * n_each, 2)) + np.repeat([[-5, 0], [5, 0]], n_each, axis=0)
+    X, y = np.vstack([rng.normal(size=(400, 2)), rare]), np.repeat([0, 1], [400, 2 * n_each])
+    assert (np.abs(new_rows(DEFAULT, X, y)[:, 0]) < 2.5).mean() < 0.05
+
+
+@pytest.mark.parametrize("manifold", ["tangent", "pca", "autoencoder"])
+@pytest.mark.parametrize("noise", [0.002, 0.05, 1])
+@pytest.mark.parametrize("n_others", [250, 5000])
+def test_spectra_keep_their_noise_floor(manifold, noise, n_others):
+    rng, channels = np.random.default_rng(0), np.linspace(0, 1, 200)
+    y = np.repeat([0, 1], [n_others, 25])
+    smooth = rng.normal(size=(len(y), 3)) @ np.cos(np.outer([0, 3, 7], channels))
+    peak = np.outer(y * rng.uniform(1, 2, len(y)), np.exp(-(((channels - 0.4) / 0.08) ** 2)))
+    X = smooth + peak + rng.normal(0, noise, smooth.shape)
+    new = new_rows(DEFAULT, X, y, manifold=manifold)
+    floors = [np.diff(rows, 2).std() for rows in (new, X[y == 1])]
+    assert 0.8 < floors[0] / floors[1] < 1.25
+
+
+def test_the_default_borrows_the_direction_that_the_background_varies_in():
+    rng = np.random.default_rng(0)
+    along = np.append(rng.normal(0, 3, 500), rng.normal(0, 0.01, 10))
+    y = np.repeat([0, 1], [500, 10])
+    X = np.column_stack([along, along, 4 * y]) + rng.normal(0, 0.02, (510, 3))
+    new = new_rows(DEFAULT, X, y)
+    assert new[:, 0].std() > 2 * X[y == 1, 0].std()
+    assert pearsonr(new[:, 0], new[:, 1]).statistic > 0.8
