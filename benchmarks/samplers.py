@@ -85,7 +85,7 @@ def _with_categories(name: str, split: Split, standardise: bool, seed: int) -> R
     X, y = MIXED_PEERS[name](X, split.y, seed, list(range(p, X.shape[1])))
     table = pd.DataFrame(X[:, :p].astype(float) * spread + mean, columns=numbers.columns)
     for column, (category, levels) in zip(X.T[p:], split.levels.items(), strict=True):
-        table[category] = levels[column.astype(int)]
+        table[category] = levels[column.astype(float).astype(int)]
     return split.encode(table), y
 
 

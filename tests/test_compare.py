@@ -160,7 +160,8 @@ def test_realism_measures_see_planted_faults():
     assert realism.spread(real / 2, real) == pytest.approx(0.5)
     assert realism.noise_floor(real / 5, real, others) == pytest.approx(0.2)
     assert realism.copies(np.vstack([real[:50], real[50:] + 1]), real) == 0.25
-    assert realism.among_others(np.vstack([real[:30], others[:10]]), real, others[10:]) == 0.25
+    rows = np.vstack([real[:30], others[:10]])
+    assert realism.among_others(rows, np.arange(40), real, others[10:]) == 0.25
 
 
 def test_inspect_says_when_new_rows_are_only_copies():

@@ -94,13 +94,16 @@ def inspect(
     seen = np.setdiff1d(np.arange(table.n_rows), held)
     seen_groups = None if groups is None else groups.take(seen)
     own = np.where(np.isin(seen, rare), "a", "b")  # so the rarest class wins any tie
-    _, made = draw_rarest(table.take(seen).native, own, sampler, columns, seen_groups, _NEW_ROWS)
+    _, made, seeds = draw_rarest(table.take(seen).native, own, sampler, columns, seen_groups, _NEW_ROWS)
     # Classes of one size leave no rows to spare.
     unseen = held if len(held) >= 10 else others[:_MOST_ROWS]
+    shown = rare[at_most(len(rare), _MOST_ROWS, rng)]
+    places = np.full(table.n_rows, -1)
+    places[shown] = np.arange(len(shown))
     real, majority, new = (
         dense(encoder.transform(rows))
         for rows in (
-            table.take(rare[at_most(len(rare), _MOST_ROWS, rng)]).native,
+            table.take(shown).native,
             table.take(unseen).native,
             made,
         )
@@ -119,8 +122,8 @@ def inspect(
             "spread": realism.spread(new, real),
             "noise_floor": realism.noise_floor(new, real, majority),
             "copies": realism.copies(new, real),
-            "among_majority": realism.among_others(new, real, majority),
-            "real_among_majority": realism.among_others(real, real, majority),
+            "among_majority": realism.among_others(new, places[seen[seeds]], real, majority),
+            "real_among_majority": realism.among_others(real, places[shown], real, majority),
         },
         _picture=picture(table.native, labels, sampler, columns, groups) | {"method": method},
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from manifill._typing import Floats
+from manifill._typing import Floats, Indices
 from manifill.evaluation.encoder import TableEncoder
 from manifill.evaluation.models import seeded
 from manifill.manifolds.base import at_most
@@ -32,22 +32,23 @@ def is_spectrum(rows: Floats) -> bool:
 
 def draw_rarest(
     X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any, n_rows: int
-) -> tuple[Any, Any]:
-    """Fit a copy of ``sampler`` to the rarest class. Returns that class and its new rows."""
+) -> tuple[Any, Any, Indices]:
+    """Fit a copy of ``sampler`` to the rarest class. Returns it, new rows and their seeds."""
     counts = Target.read(y, as_table(X).n_rows).counts
     label = min(counts, key=counts.__getitem__)
     sampler = seeded(sampler, 0).set_params(
         sampling_strategy={label: counts[label] + n_rows}, columns=sampler.columns or columns
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return label, sampler.fit(X, y, groups).sample(n_rows)[0]
+        new, _, seeds = sampler.fit(X, y, groups).draw(sampler.blocks())
+    return label, new, seeds
 
 
 def picture(X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any) -> dict[str, Any]:
     """Give ``others``, ``real`` and ``new`` rows as curves, or on two principal components."""
     table, rng = as_table(X), np.random.default_rng(0)
     target = Target.read(y, table.n_rows)
-    label, new = draw_rarest(X, y, sampler, columns, groups, _MOST_POINTS // 2)
+    label, new, _ = draw_rarest(X, y, sampler, columns, groups, _MOST_POINTS // 2)
     is_rare = target.codes == target.code_of(label)
     others, real = (np.flatnonzero(side) for side in (~is_rare, is_rare))
     parts = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from manifill._typing import Floats
+from manifill._typing import Floats, Indices
 from manifill.manifolds.pca import principal_axes
 from manifill.neighbors import nearest
 
@@ -31,12 +31,11 @@ def copies(new: Floats, real: Floats) -> float:
     return float(np.mean([row.tobytes() in seen for row in new + 0.0]))
 
 
-def among_others(rows: Floats, real: Floats, others: Floats) -> float:
+def among_others(rows: Floats, seeds: Indices, real: Floats, others: Floats) -> float:
     """The share of ``rows`` whose five nearest rows are all ``others``.
 
-    When ``rows`` is ``real`` itself, a row is not its own neighbour.
+    A row's own seed, its position in ``real``, does not count as a neighbour.
     """
     candidates = np.vstack([real, others])
-    apart = (np.arange(len(real)), np.arange(len(candidates))) if rows is real else None
-    near = nearest(rows, candidates, _NEIGHBORS, apart=apart)
+    near = nearest(rows, candidates, _NEIGHBORS, apart=(seeds, np.arange(len(candidates))))
     return float((near >= len(real)).all(axis=1).mean())

@@ -11,8 +11,8 @@ from manifill.manifolds.judge import Judge
 
 PARTNERS = 7
 STEP = 0.5
-PULL = 0.2
-RARE_TANGENT = 0.45
+PULL = 0.25
+RARE_TANGENT = 0.4
 BLEND_FROM = 0.6
 
 

@@ -15,7 +15,7 @@ from manifill.randomness import stream
 
 RARE_NEIGHBORS = 24
 BACKGROUND_NEIGHBORS = 14
-TANGENT = 0.95
+TANGENT = 0.9
 # The settings suit a class of up to this many rows. A larger one needs less invented.
 FEW_ROWS = 25
 JUDGE_ROWS = (128, 256)
