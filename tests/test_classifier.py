@@ -13,6 +13,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from manifill import OversampledClassifier
+from manifill.evaluation import TableEncoder
 from tests.support import blobs, frame_with
 
 TRAIN, TEST = blobs(60, 2940, 5, 0, shift=0.9), blobs(400, 19_600, 5, 1, shift=0.9)
@@ -108,3 +109,11 @@ def test_the_default_takes_any_table(to_frame):
     )
     model = OversampledClassifier(n_draws=1, cv=2, random_state=0).fit(to_frame(X[:300]), y[:300])
     assert metrics.roc_auc_score(y[300:], model.predict_proba(to_frame(X[300:]))[:, 1]) > 0.8
+
+
+def test_ids_and_groups_stay_hidden_although_new_rows_repeat_them():
+    X, y = frame_with(record=lambda rng, n: range(n), ward=lambda rng, n: np.arange(n) // 5)
+    model = wrap(make_pipeline(TableEncoder(), LogisticRegression()))
+    model.fit(X, np.sort(y), groups=[f"ward {ward}" for ward in X["ward"]])
+    moved = X.assign(record=X["record"] + 1000, ward=X["ward"] + 200)
+    np.testing.assert_array_equal(model.predict_proba(moved), model.predict_proba(X))

@@ -170,3 +170,10 @@ def test_inspect_says_when_new_rows_are_only_copies():
     assert found.realism["copies"] == 1
     assert found.conformance is None
     assert "too few rows or number columns" in found.to_html()
+
+
+def test_the_encoder_reads_times_in_any_unit():
+    X = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=9, unit="ns")})
+    encoder = TableEncoder().fit(X)
+    for other in (X.astype("datetime64[s]"), X.assign(day=X["day"].dt.date)):
+        np.testing.assert_array_equal(encoder.transform(other), encoder.transform(X))

@@ -169,3 +169,18 @@ def test_memory_does_not_grow_with_the_number_of_levels():
         return used
 
     assert peak(2000) < 1.3 * peak(30)
+
+
+def test_polars_names_that_polars_reads_in_its_own_way():
+    X, y = blobs(n_columns=3)
+    frame = pl.DataFrame(X).rename({"column_0": "", "column_1": "^a$", "column_2": "*"})
+    X_res, y_res = ManifoldSampler().fit_resample(frame, pl.Series(y))
+    assert (X_res.columns, y_res.name, len(X_res)) == (frame.columns, "", 360)
+
+
+def test_binned_columns_and_labels():
+    X, _ = frame_with()
+    X["band"], y = pd.qcut(X["b"], 4), pd.cut(X["a"], [-9, 1.5, 9])
+    X_res, y_res = ManifoldSampler().fit_resample(X, y)
+    assert (X_res["band"].dtype, y_res.dtype) == (X["band"].dtype, y.dtype)
+    assert y_res.value_counts().nunique() == 1

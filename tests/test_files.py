@@ -157,13 +157,22 @@ def test_labels_that_differ_in_case_stop_until_told(cli):
         (with_cell(3, "town", "x" * (2**20 + 1)), "Line 4 has a cell over the limit"),
         (with_cell(0, "class", "clas"), "no column 'class'. Did you mean 'clas'"),
         (with_column(ROWS, "class", lambda cell: "no"), "only one class, 'no'"),
+        (
+            [*ROWS, ["Total (all)", "9", "9", "", "", "12"], ["Max", "9", "9", "", "", "no"]],
+            "line 74",
+        ),
+        (TEXT.encode() + as_csv(ROWS[1:2]).encode("cp1252"), "Line 2 is UTF-8 but other lines"),
+        (
+            as_csv([["n", "class"], ["7.730", "a"], ["914", "b"]], ";"),
+            "'7.730' on line 2.*--decimal",
+        ),
         (ROWS[:1], "no rows"),
         ("", "empty"),
         (b"PK\x03\x04broken", "not a whole xlsx"),
         (b"PAR1broken", "[Pp]arquet"),
         (gzip.compress(TEXT.encode())[:-40], "[Tt]runcated"),
     ],
-    ids=range(20),
+    ids=range(23),
 )
 def test_a_message_names_the_cause(cli, saved, message):
     assert re.search(message, cli.error(saved))
@@ -222,3 +231,24 @@ def test_standard_input_and_output(cli):
     cli.rows(ROWS)
     assert result.stdout_bytes == Path("out.csv").read_bytes()
     assert "training only" in result.stderr
+
+
+def test_labels_and_copied_cells_survive_a_typed_output(cli):
+    rows = with_column(ROWS, "class", {"no": "none", "yes": "1"}.get)
+    rows = with_column(rows, "town", {"Zürich": "1.1", "Besançon": "1.10", "São Paulo": "-"}.get)
+    rows = with_column(rows, "seen", "{}T09:00:00+02:00".format)
+    assert cli.resample(rows, "--categorical", "town", output="out.parquet").exit_code == 0
+    written = pd.read_parquet("out.parquet")[["seen", "town", "class"]]
+    assert written[:72].to_numpy().tolist() == [row[3:] for row in rows[1:]]
+
+
+def test_scientific_notation_comes_back(cli):
+    rows = with_column(ROWS, "weight", lambda cell: f"{float(cell) * 1e-12:.2E}")
+    assert all(re.fullmatch(r"\d\.\d\dE-11", row[1]) for row in cli.rows(rows)[1:])
+
+
+def test_periods_and_durations_are_readable_in_csv(cli):
+    table = pd.DataFrame(ROWS[1:], columns=ROWS[0])
+    table["month"] = pd.PeriodIndex(table["seen"], freq="M")
+    table.assign(wait=pd.Timedelta(seconds=888)).to_parquet("in.parquet")
+    assert cli.rows(None, source="in.parquet")[1][-2:] == [ROWS[1][3][:7], "0 days 00:14:48"]

@@ -168,3 +168,30 @@ def test_the_default_borrows_the_direction_that_the_background_varies_in():
     new = new_rows(DEFAULT, X, y)
     assert new[:, 0].std() > 2 * X[y == 1, 0].std()
     assert pearsonr(new[:, 0], new[:, 1]).statistic > 0.8
+
+
+def test_several_sentinels_and_a_few_odd_cells(oversampler):
+    X, y = frame_with(
+        coded=lambda rng, n: rng.choice([*range(20, 40), 998, 999, 999, -1], n),
+        level=lambda rng, n: rng.integers(50, 150, n) + 0.25 * (np.arange(n) < 2),
+    )
+    new = new_rows(oversampler, X, y)
+    assert not new["coded"].between(40, 997).any()
+    assert (new["level"] % 1 == 0).all()
+
+
+def test_numbers_and_dates_that_only_look_free_stay_valid(oversampler):
+    degree = np.random.default_rng(2).integers(4, size=400)
+    days = pd.date_range("2020-01-01", periods=400)
+    X, y = frame_with(
+        degree=lambda rng, n: np.array(list("pqrs"))[degree],
+        years=lambda rng, n: np.array([9, 12, 16, 21])[degree],
+        packed=lambda rng, n: rng.choice(days.strftime("%Y%m%d").astype(int), n),
+        month=lambda rng, n: rng.choice(days[days.day == 1], n),
+        local=lambda rng, n: days.tz_localize("Europe/Berlin"),
+    )
+    new = new_rows(oversampler, X, y)
+    assert len(new.groupby(["degree", "years"])) == 4
+    assert pd.to_datetime(new["packed"].astype(str), errors="coerce").notna().all()
+    assert (new["month"].dt.day == 1).all()
+    assert (new["local"].dt.hour == 0).all()

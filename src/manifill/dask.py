@@ -62,6 +62,10 @@ def resample(
     sampler = clone(ManifoldSampler() if sampler is None else sampler).set_params(**settings)
     if not isinstance(sampler, Oversampler) or sampler.reads_every_row:
         raise ValueError(f"{sampler!r} needs every row in memory. Use it on ddf.compute().")
+    if not isinstance(ddf, dd.DataFrame) or ddf._meta.index.nlevels > 1:
+        raise ValueError("ddf must be a Dask DataFrame with a one-level index.")
+    if callable(sampler.sampling_strategy):
+        sampler.set_params(sampling_strategy=sampler.sampling_strategy(ddf[target].compute()))
     carried = [target] if groups is None else [target, groups]
     for name in carried:
         if name not in ddf.columns:

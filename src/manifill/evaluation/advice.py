@@ -62,12 +62,12 @@ def _import(cls: type) -> str:
 
 def code(chosen: str, trial: Trial) -> str:
     """Write the Python that fits the chosen method, around the last classifier compared."""
-    classifier, weights = clone(list(trial.classifiers.values())[-1]), ""
+    classifier, more = clone(list(trial.classifiers.values())[-1]), ""
     imports = set()
     if chosen == WEIGHTS and "class_weight" in classifier.get_params():
         classifier.set_params(class_weight="balanced")
     elif chosen == WEIGHTS:
-        weights = ', classify__sample_weight=compute_sample_weight("balanced", y)'
+        more = ', classify__sample_weight=compute_sample_weight("balanced", y)'
         imports.add("from sklearn.utils import compute_sample_weight")
     sampler = SMOTE() if chosen == PLAIN_SMOTE else trial.samplers.get(chosen)
     steps = [("encode", TableEncoder(trial.columns)), ("classify", classifier)]
@@ -81,7 +81,9 @@ def code(chosen: str, trial: Trial) -> str:
         model = TunedThresholdClassifierCV(model)
     parts = [model, *(part for part in model.get_params().values() if hasattr(part, "fit"))]
     imports |= {_import(type(part)) for part in parts}
-    lines = [*sorted(imports), "", f"model = {_source(model)}", f"model.fit(X, y{weights})"]
+    if isinstance(model, OversampledClassifier) and trial.groups is not None:
+        more = ", groups=groups"
+    lines = [*sorted(imports), "", f"model = {_source(model)}", f"model.fit(X, y{more})"]
     if chosen == THRESHOLD and len(trial.classes) > 2:
         lines.append("# Predict the class whose probability is largest relative to its share of y.")
     return "\n".join(lines)

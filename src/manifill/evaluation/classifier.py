@@ -6,10 +6,10 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import DataConversionWarning
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -137,14 +137,17 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         weights = np.ones(len(real.codes)) if real.weights is None else real.weights
         self._rare = int(rare_classes(real.codes)[0])
         rng = stream(as_seed(self.random_state))
-        folds = self._folds(real, rng)
+        sampler = ManifoldSampler() if self.sampler is None else self.sampler
+        encoder = TableEncoder(getattr(sampler, "columns", None))
+        encoder.fit(real.table.native, groups=real.groups)
+        estimator = self._estimator(encoder.carried_)
+        folds = self._folds(real, encoder.transform(real.table.native), rng)
 
         n_folds = 0 if folds is None else folds.max() + 1
         per_fold = min(self.n_draws, _DRAWS_PER_FOLD)
         parts = [real.take(np.flatnonzero(folds != fold)) for fold in range(n_folds)]
-        sampler = ManifoldSampler() if self.sampler is None else self.sampler
         fitted = Parallel(self.n_jobs)(
-            delayed(_fit_draw)(self._estimator(), sampler, rows, as_seed(rng))
+            delayed(_fit_draw)(estimator, sampler, rows, as_seed(rng))
             for rows in [real] * self.n_draws + parts * per_fold
         )
         models = [model for model, _ in fitted]
@@ -180,18 +183,23 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         is_rare = probabilities[:, self._rare] >= self.threshold_
         return self.classes_[np.where(is_rare, self._rare, 1 - self._rare)]
 
-    def _estimator(self) -> Any:
-        if self.estimator is not None:
-            return self.estimator
-        columns = getattr(self.sampler, "columns", None)
+    def _estimator(self, carried: dict[Any, str]) -> Any:
+        """Copy the estimator, telling a leading encoder which columns the real rows carry.
+
+        It could not tell by itself, since new rows repeat them.
+        """
         # Early stopping would score synthetic rows.
         boosting = HistGradientBoostingClassifier(early_stopping=False)
-        return make_pipeline(TableEncoder(columns), boosting)
+        default = make_pipeline(TableEncoder(getattr(self.sampler, "columns", None)), boosting)
+        estimator = clone(default if self.estimator is None else self.estimator)
+        if isinstance(estimator, Pipeline) and isinstance(first := estimator[0], TableEncoder):
+            first.set_params(columns=carried | dict(first.columns or {}))
+        return estimator
 
     def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> _Rows:
         table = as_table(X)
         target = Target.read(y, table.n_rows)
-        shape = np.asarray(y).shape
+        shape = (given := np.asarray(y)).shape
         if shape[1:] == (1,):
             warnings.warn(
                 "A column-vector y was passed when a 1d array was expected.",
@@ -201,7 +209,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         elif len(shape) > 1:
             raise ValueError("Multilabel and multioutput targets are not supported.")
         validate_data(self, table.native, skip_check_array=True)
-        self.classes_ = np.array(target.classes, y.dtype if isinstance(y, np.ndarray) else None)
+        self.classes_ = given.ravel()[[rows[0] for rows in target.rows]]
         weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
         labels, groups = self.classes_[target.codes], read_groups(groups, table.n_rows)[1]
         real = _Rows(table, target.codes, labels, weights, groups)
@@ -215,10 +223,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             )
         return real if weights.all() else real.take(np.flatnonzero(weights))
 
-    def _folds(self, real: _Rows, rng: np.random.Generator) -> Indices | None:
-        features = TableEncoder(getattr(self.sampler, "columns", None)).fit_transform(
-            real.table.native
-        )
+    def _folds(self, real: _Rows, features: Any, rng: np.random.Generator) -> Indices | None:
         unit_of = units(features, read_groups(real.groups, len(real.codes))[0])
         if units_per_class(real.codes, unit_of).min() < 2:
             return None

@@ -1,7 +1,7 @@
 """The result of ``compare``: a table, a recommendation, and a page."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -49,7 +49,12 @@ class Comparison:
 
     @classmethod
     def of(
-        cls, trial: Trial, tests: list[Mask], outcomes: list[list[Outcome]], metric: str
+        cls,
+        trial: Trial,
+        tests: list[Mask],
+        outcomes: list[list[Outcome]],
+        metric: str,
+        carried: dict[Any, str],
     ) -> Self:
         scores = pd.DataFrame(
             [
@@ -102,7 +107,9 @@ class Comparison:
         unbeaten = (b for b in complete if not any(beats(a, b) for a in complete))
         chosen = methods[next(unbeaten, 0)]
         verdict = advice.verdict(table, chosen, metric, trial)
-        code = advice.code(chosen, trial)
+        code = advice.code(
+            chosen, replace(trial, columns=carried | dict(trial.columns or {}) or None)
+        )
         return cls(chosen, verdict, code, metric, table, scores, trial, tests, outcomes)
 
     def to_dict(self) -> dict[str, Any]:

@@ -56,6 +56,8 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if sparse.issparse(X):
             self._scale = np.abs(np.nan_to_num(found.extremes[:, is_number])).max(axis=0)
         self._scale[self._scale <= 1e-14 * np.abs(self._mean)] = 1
+        times = self._numbers[table.kinds[self._numbers] == Kind.TIME]
+        self._time_types = {position: table.column(position).type for position in times}
         self._levels = {}
         for position in np.setdiff1d(np.flatnonzero(found.roles == Role.category), self._numbers):
             counts = pc.value_counts(_as_text(table.column(position)))
@@ -64,6 +66,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         if not len(self._numbers) and not self._levels:
             raise ValueError("Every column is carried, so a classifier has nothing to learn from.")
         return self
+
+    @property
+    def carried_(self) -> dict[Any, str]:
+        """The carried columns, as a value for ``columns``."""
+        return {name: role for name, role in self.roles_.items() if role == "carry"}
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -76,7 +83,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             scaled = sparse.csr_matrix(X)[:, self._numbers] @ sparse.diags(1 / self._scale)
             scaled.data = np.nan_to_num(scaled.data)
             return sparse.hstack([scaled, *map(sparse.csr_matrix, marks)], format="csr")
-        numbers = table.numbers(self._numbers)
+        numbers = table.numbers(self._numbers).copy()
+        for position, dtype in self._time_types.items():  # counted in the unit that was fitted
+            times = table.column(position).cast(dtype, safe=False)
+            numbers[:, np.searchsorted(self._numbers, position)] = cells.to_floats(times)
         numbers = (np.where(np.isnan(numbers), self._median, numbers) - self._mean) / self._scale
         return np.hstack([numbers, *marks])
 

@@ -74,8 +74,8 @@ def compare(
         n_repeats = 3 if table.n_rows <= _ROWS_THAT_NEED_NO_REPEATS else 1
     check_counts(n_repeats=n_repeats, **{"n_splits - 1": n_splits - 1})
     group_codes, group_values = read_groups(groups, table.n_rows)
-    # Used only to tell which rows are copies; each fold fits its own encoder.
-    features = TableEncoder(columns).fit(table.native, groups=group_values).transform(table.native)
+    # Used only to find copies and to write the advice; each fold fits its own encoder.
+    whole = TableEncoder(columns).fit(table.native, groups=group_values)
     samplers = {
         name: make_sampler(method) if isinstance(method, str) else method
         for name, method in _named(methods, BASELINES).items()
@@ -85,7 +85,7 @@ def compare(
         target.codes,
         np.array(target.classes),
         group_values,
-        units(features, group_codes),
+        units(whole.transform(table.native), group_codes),
         columns,
         samplers,
         default_classifiers(X) if classifiers is None else _named(classifiers, ()),
@@ -99,7 +99,7 @@ def compare(
     console = Console(stderr=True)
     hidden = not progress or not (console.is_terminal or console.is_jupyter)
     outcomes = track(running, "Folds", len(tests), console=console, transient=True, disable=hidden)
-    return Comparison.of(trial, tests, list(outcomes), metric)
+    return Comparison.of(trial, tests, list(outcomes), metric, whole.carried_)
 
 
 def _named(items: Any, reserved: Sequence[str]) -> dict[str, Any]:

@@ -94,7 +94,9 @@ def inspect(
     seen = np.setdiff1d(np.arange(table.n_rows), held)
     seen_groups = None if groups is None else groups.take(seen)
     own = np.where(np.isin(seen, rare), "a", "b")  # so the rarest class wins any tie
-    _, made, seeds = draw_rarest(table.take(seen).native, own, sampler, columns, seen_groups, _NEW_ROWS)
+    _, made, seeds = draw_rarest(
+        table.take(seen).native, own, sampler, columns, seen_groups, _NEW_ROWS
+    )
     # Classes of one size leave no rows to spare.
     unseen = held if len(held) >= 10 else others[:_MOST_ROWS]
     shown = rare[at_most(len(rare), _MOST_ROWS, rng)]
@@ -109,7 +111,7 @@ def inspect(
         )
     )
     try:
-        factors = conformance(table.take(rare).native, columns=_carried(encoder.roles_))
+        factors = conformance(table.take(rare).native, columns=encoder.carried_)
     except ValueError:
         factors = None
     return Inspection(
@@ -127,8 +129,3 @@ def inspect(
         },
         _picture=picture(table.native, labels, sampler, columns, groups) | {"method": method},
     )
-
-
-def _carried(roles: dict[Any, str]) -> dict[Any, str]:
-    """Keep the whole table's ids out of M(D), which a few rare rows might not reveal."""
-    return {name: role for name, role in roles.items() if role == "carry"}

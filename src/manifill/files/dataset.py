@@ -23,7 +23,7 @@ from manifill.tables import cells
 
 Progress = Callable[[str, int, int | None], None]
 
-_TOTALS = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\s*:?", re.IGNORECASE)
+_TOTALS = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b\s*:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Dataset:
     @property
     def roles(self) -> dict[Any, str]:
         """The roles that were asked for, or that a column's spelling forces."""
-        return self._roles | self.transcript.roles
+        return dict.fromkeys(self.source.index_names, "carry") | self._roles | self.transcript.roles
 
     @property
     def notes(self) -> list[str]:
@@ -91,7 +91,7 @@ class Dataset:
             values = self.transcript.values(raw, place)
             self._check_finite(values, place)
             if rows.stop == self.n_rows and self.source.layout is not None:
-                self._check_last_row(raw, place)
+                self._check_last_rows(raw, place)
             yield rows, raw, values
 
     def load(self) -> tuple[pa.Table, Any, dict[Any, str]]:
@@ -163,14 +163,19 @@ class Dataset:
                         "Replace it with a number, or leave the cell empty."
                     )
 
-    def _check_last_row(self, raw: pa.RecordBatch, place: Callable[[int], str]) -> None:
-        for column in raw.columns:
-            cell = column[-1].as_py()
-            if _TOTALS.fullmatch(cell.strip()) and pc.sum(pc.equal(column, cell)).as_py() == 1:
-                raise ValueError(
-                    f"The last row, {place(len(column) - 1)}, says {cell!r} and looks like a row "
-                    "of totals. Remove it, or move it up if it is data."
-                )
+    def _check_last_rows(self, raw: pa.RecordBatch, place: Callable[[int], str]) -> None:
+        """Stop at a row of totals: the last one, or a late one with a label of its own."""
+        sizes = list(self.labels.counts().values())
+        for back in range(1, min(raw.num_rows, 6) + 1):
+            is_alone = sizes[self.labels.codes[-back]] == 1
+            for column in raw.columns if is_alone or back == 1 else ():
+                cell = column[-back].as_py()
+                says_so = (_TOTALS.match if is_alone else _TOTALS.fullmatch)(cell.strip())
+                if says_so and pc.equal(column, cell).true_count == 1:
+                    raise ValueError(
+                        f"The row on {place(raw.num_rows - back)} says {cell!r} and looks like a "
+                        "row of totals. Remove it, or move it up if it is data."
+                    )
 
 
 @contextmanager

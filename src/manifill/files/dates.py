@@ -23,7 +23,7 @@ _DAYS = [
     for order in (("%d", "%m", "%Y"), ("%m", "%d", "%Y"))
     for mark in "/.-"
 ]
-_DAYS += [f"%Y{mark}%m{mark}%d" for mark in "-/."]
+_DAYS += ["%y-%m-%d", *(f"%Y{mark}%m{mark}%d" for mark in "-/.")]
 _DAYS += [
     day.replace("b", month)
     for month in "bB"
@@ -43,6 +43,7 @@ class Dates:
     pattern: str
     unpadding: str = ""
     fraction_digits: int = 6
+    upper: bool = False
 
     @classmethod
     def spellings_of(cls, cells: pa.Array) -> list[Self]:
@@ -73,12 +74,17 @@ class Dates:
             except ValueError:
                 continue
             digits = len(shape["fraction"] or ".000000") - 1
-            found += [cls(pattern, unpadding, digits) for unpadding in _UNPADDINGS]
+            found += [cls(pattern, unpadding, digits, cell.isupper()) for unpadding in _UNPADDINGS]
         return found
 
     @property
     def has_clock(self) -> bool:
         return "%M" in self.pattern
+
+    @property
+    def loses_nothing(self) -> bool:
+        """Whether values say all that the cells do, with no zone and no guessed century."""
+        return re.search(r"%y|Z$|\d$", self.pattern) is None
 
     def read(self, text: pa.Array) -> pa.Array:
         """Parse trimmed cells. One that is not a date in this spelling becomes null."""
@@ -95,4 +101,4 @@ class Dates:
             )
         for _ in range(2 if self.unpadding else 0):  # matches overlap in "01/02/"
             text = pc.replace_substring_regex(text, self.unpadding, r"\1\2")
-        return text
+        return pc.ascii_upper(text) if self.upper else text

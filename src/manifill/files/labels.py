@@ -1,5 +1,6 @@
 """A file's target column, with the spellings of each label reconciled."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -49,9 +50,8 @@ def _meanings(spellings: list[Any], counts: Indices, merge_case: bool) -> list[A
     if not all(isinstance(spelling, str) for spelling in spellings):
         return spellings
     keys: list[Any] = [" ".join(spelling.split()) for spelling in spellings]
-    if all(key.replace(".", "", 1).lstrip("-").isdecimal() for key in keys):
-        # "1.0" is "1", but the code "01" need not be.
-        keys = [key.rstrip("0").rstrip(".") if "." in key else key for key in keys]
+    if all(re.fullmatch(r"-?\d+([.,]0+)?", key) for key in keys):
+        keys = [re.sub(r"[.,]0+", "", key) for key in keys]  # "1.0" is "1"
     if merge_case:
         keys = [key.casefold() for key in keys]
     commonest = {keys[i]: spellings[i].strip() for i in np.argsort(counts, kind="stable")}

@@ -1,7 +1,9 @@
 """Find a text table's encoding, separator and header from its first lines."""
 
+import codecs
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from manifill.messages import unknown
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
+_UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
@@ -48,13 +51,19 @@ class TextFile:
             if guess is None:
                 raise ValueError("The file is not UTF-8, UTF-16 or Windows-1252. Pass --encoding.")
             encoding = guess.encoding
-        return cls(path, compression, encoding)
+            if encoding == "cp1252" and (mixed := _UTF8_LETTER.search(head)):
+                line = head.count(b"\n", 0, mixed.start()) + 1
+                raise ValueError(
+                    f"Line {line:,} is UTF-8 but other lines are not. Save the file in one "
+                    "encoding, or pass --encoding."
+                )
+        return cls(path, compression, codecs.lookup(encoding).name)
 
     def stream(self) -> pa.NativeFile:
         return pa.input_stream(self.path, self.compression)
 
     def text(self) -> TextIO:
-        encoding = "utf-8-sig" if plain(self.encoding) in ("utf_8", "utf-8") else self.encoding
+        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         return io.TextIOWrapper(self.stream(), encoding, newline="")
 
     def records(self, separator: str, strict: bool = False) -> Iterator[tuple[int, int, list[str]]]:

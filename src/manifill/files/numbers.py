@@ -21,13 +21,18 @@ _MOST_FIXED_DECIMALS = 12
 
 @dataclass(frozen=True)
 class Numbers:
-    """One column's way of writing numbers. ``decimals`` is its fewest and most."""
+    """One column's way of writing numbers.
+
+    ``decimals`` is its fewest and most, and ``scientific`` is a format such as ``%.2E``.
+    """
 
     decimal: str = "."
     thousands: str = ""
     prefix: str = ""
     suffix: str = ""
     decimals: tuple[int, int] = (0, 99)
+    scientific: str = ""
+    loses_nothing = True
 
     @classmethod
     def guess(cls, present: pa.Array, decimal: str) -> Self:
@@ -65,7 +70,13 @@ class Numbers:
         digits = pc.utf8_rtrim(present, self.suffix + ")")
         point = pc.find_substring(digits, self.decimal).to_numpy()
         counts = np.where(point < 0, 0, pc.binary_length(digits).to_numpy() - point - 1)
-        if pc.any(pc.match_substring(digits, "e", ignore_case=True)).as_py():
+        exponent = pc.find_substring(digits, "e", ignore_case=True).to_numpy()
+        if (exponent >= 0).all() and (
+            point == pc.starts_with(digits, "-").to_numpy(False) + 1
+        ).all():
+            letter = digits[0].as_py()[exponent[0]]
+            return replace(self, scientific=f"%.{(exponent - point).max() - 1}{letter}")
+        if (exponent >= 0).any():
             return self
         return replace(self, decimals=(int(counts.min()), int(counts.max())))
 
@@ -77,8 +88,9 @@ class Numbers:
         if most <= _MOST_FIXED_DECIMALS and scaled.max(initial=0) < 2**53 / 10**most:
             text = self._fixed(np.rint(scaled * 10.0**most).astype(np.int64), values < 0)
         else:
-            shortest = pc.replace_substring(pa.array(values).cast(pa.string()), ".", self.decimal)
-            text = pc.binary_join_element_wise(self.prefix, shortest, self.suffix, "")
+            spelt = np.char.mod(self.scientific, values) if self.scientific else values
+            text = pc.replace_substring(pa.array(spelt).cast(pa.string()), ".", self.decimal)
+            text = pc.binary_join_element_wise(self.prefix, text, self.suffix, "")
         return pc.if_else(gaps, None, text) if gaps.any() else text
 
     def _fixed(self, units: Indices, is_negative: Mask) -> pa.Array:

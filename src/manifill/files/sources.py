@@ -23,6 +23,7 @@ BATCH_CELLS = 2**20
 
 class Source(Protocol):
     names: list[str]
+    index_names: list[str]
     layout: Layout | None
 
     def batches(self) -> Iterator[pa.RecordBatch]: ...
@@ -74,7 +75,10 @@ class ParquetSource:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self.names = pyarrow.parquet.read_schema(path).names
+        schema = pyarrow.parquet.read_schema(path)
+        self.names = schema.names
+        stored = (schema.pandas_metadata or {}).get("index_columns", [])
+        self.index_names = [name for name in stored if name in self.names]
         _check_names(self.names)
 
     def batches(self) -> Iterator[pa.RecordBatch]:
@@ -97,6 +101,7 @@ class TextSource:
         self._layout = layout = Layout.find(file, target)
         self.layout: Layout | None = layout
         self.names = [layout.header[j] for j in layout.used]
+        self.index_names: list[str] = []
         self._quotes_checked = False
         _check_names(self.names)
 
@@ -114,7 +119,7 @@ class TextSource:
         reading = pyarrow.csv.ReadOptions(
             column_names=keys,
             skip_rows=layout.last_line,
-            encoding=self._file.encoding.replace("utf_8", "utf8"),
+            encoding=self._file.encoding,
             block_size=int(np.clip(512 * layout.row_bytes, 4 * MAX_CELL_BYTES, 2**26)),
             use_threads=False,
         )
@@ -163,7 +168,7 @@ class TextSource:
             where = f"{self._unit.capitalize()} {line:,}"
             if len(cells) != len(header):
                 advice = (
-                    f"Quote any cell that holds {self._layout.separator!r}."
+                    f"Name every column, and quote any cell that holds {self._layout.separator!r}."
                     if len(cells) > len(header)
                     else "Complete it, or remove it if it is a note."
                 )

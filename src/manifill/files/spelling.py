@@ -16,8 +16,14 @@ Place = Callable[[int], str]
 
 _GAPS = pa.array([*cells.GAP_WORDS, "#div/0!", "#value!", "#num!"])
 # A leading zero, more digits than a float holds, or a phone number.
-_CODE = r"^([-+]?0\d+|[-+]?\d{16,}|\+\d{7,})$"
+_CODE = r"^([-+]?0\d[\d.]*|[-+]?\d{16,}|\+\d{7,})$"
 _MAYBE_THOUSANDS = r"^[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})$"
+# Types in which a copied column can be stored without two different cells becoming one.
+_LOSSLESS = {
+    pa.int64(): r"^(0|-?[1-9]\d{0,14})$",
+    pa.float64(): r"^-?(0|[1-9]\d{0,6})(\.(0|\d{0,7}[1-9]))?$",
+    pa.bool_(): r"^(TRUE|FALSE|True|False|true|false)$",
+}
 
 
 def without_gaps(raw: pa.Array) -> pa.Array:
@@ -48,6 +54,7 @@ class Column:
     is_whole: bool = True
     padded: bool = False
     note: str | None = None
+    lossless: list[pa.DataType] = field(default_factory=lambda: list(_LOSSLESS))
     _either_way: dict[str, Numbers] = field(default_factory=dict)
 
     def decide(self, raw: pa.Array) -> str | None:
@@ -56,6 +63,8 @@ class Column:
         if not len(present):
             return None
         self.decided = True
+        if self.role in ("category", "carry"):
+            return None
         if sum(looks_like_a_date(present[len(present) * i // 3].as_py()) for i in range(3)) > 1:
             self._decide_dates(present)
             return None
@@ -63,14 +72,15 @@ class Column:
 
     def _accepts(self, n_read: int, n_cells: int) -> bool:
         """Whether any cells that failed are strays to report, and not a sign of a text column."""
-        if self.role is not None:
-            return n_read == n_cells or self.role == "numeric"
+        if self.role == "numeric":
+            return True
         return n_read >= 0.9 * n_cells or (n_cells - n_read <= 2 and n_read > n_cells / 2)
 
     def _decide_numbers(self, present: pa.Array) -> str | None:
         text = text_bytes(present)
         has_marks = b"." in text or b"," in text
-        if not has_marks and self.role != "numeric" and _count(present, _CODE):
+        if self.role is None and b"," not in text and _count(present, _CODE):
+            self.note = "has leading zeros or very long numbers, so it is copied as text"
             return None
         if _plain_floats(present) is not None and (
             not has_marks or _count(present, _MAYBE_THOUSANDS) < len(present)
@@ -81,7 +91,7 @@ class Column:
         n_read = {mark: len(present) - options[mark].read(present).null_count for mark in options}
         best = max(n_read, key=n_read.__getitem__)
         if not self._accepts(n_read[best], len(present)):
-            if self.role is None and n_read[best] > len(present) / 5:
+            if n_read[best] > len(present) / 5:
                 self.note = "mixes numbers and text, so it is copied, not drawn"
             return None
         self.spelling = options[best]
@@ -90,14 +100,17 @@ class Column:
         self._either_way = options if has_marks else {}
         return None
 
-    def settle(self, raw: pa.Array, decimal: str | None, place: Place) -> None:
+    def settle(self, raw: pa.Array, decimal: str | None, separator: str, place: Place) -> None:
         """Read cells such as 1,234 by the file's decimal mark."""
         if not self._either_way:
             return
-        if decimal is None and b"," in text_bytes(raw):
-            row = pc.index(pc.match_substring(raw, ","), True).as_py()
+        mark = "," if b"," in text_bytes(raw) else "."
+        # Semicolons hint at decimal commas, so there 1.234 beside 987 may well be thousands.
+        is_doubtful = mark == "," or (separator == ";" and _count(raw, r"^\s*-?\d+\s*$") > 0)
+        if decimal is None and is_doubtful:
+            row = pc.index(pc.match_substring(raw, mark), True).as_py()
             raise ValueError(
-                f"Column {self.name!r} has {raw[row].as_py()!r} on {place(row)}, where the comma "
+                f"Column {self.name!r} has {raw[row].as_py()!r} on {place(row)}, where {mark!r} "
                 "could mark decimals or thousands. Pass --decimal ',' or --decimal '.'."
             )
         self.spelling, self._either_way = self._either_way[decimal or "."], {}
@@ -113,7 +126,7 @@ class Column:
             self.spelling = ways[0]
             return
         self.note += ", so it is carried as text"
-        self.role = self.role if self.role == "category" else "carry"
+        self.role = "carry"
 
     def typed(self, raw: pa.Array, place: Place) -> pa.Array:
         """Parse cells, or raise for the first that the spelling does not cover."""
@@ -121,7 +134,10 @@ class Column:
             return pa.nulls(len(raw))
         if self.spelling is None:
             text = pc.utf8_trim_whitespace(raw)
-            return pc.if_else(pc.equal(text, ""), None, text)
+            text = pc.if_else(pc.equal(text, ""), None, text)
+            n_cells = len(text) - text.null_count
+            self.lossless = [t for t in self.lossless if _count(text, _LOSSLESS[t]) == n_cells]
+            return text
         is_plain = isinstance(self.spelling, Numbers) and self.spelling.is_plain
         if not is_plain or (values := _plain_floats(raw)) is None:
             self.padded = self.padded or not pc.utf8_trim_whitespace(raw).equals(raw)

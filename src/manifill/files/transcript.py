@@ -60,7 +60,7 @@ class Transcript(Verbatim):
         self._proven |= {column.decide(cells) for column, cells in fresh} - {None}
         decimal = self._decimal or (next(iter(self._proven)) if len(self._proven) == 1 else None)
         for column, cells in fresh:
-            column.settle(cells, decimal, place)
+            column.settle(cells, decimal, self._layout.separator, place)
         return self._each(raw, lambda column, cells: column.typed(cells, place))
 
     def for_output(self, raw: pa.RecordBatch, as_text: bool) -> pa.RecordBatch:
@@ -71,7 +71,9 @@ class Transcript(Verbatim):
             cells = pc.utf8_trim_whitespace(cells) if padded else cells
             if as_text:
                 return cells
-            if column.spelling is None:
+            if column.spelling is None and column.decided and column.lossless:
+                return column.typed(cells, str).cast(column.lossless[0])
+            if column.spelling is None or not column.spelling.loses_nothing:
                 return pc.if_else(pc.equal(cells, ""), None, cells)
             values = column.typed(cells, str)
             if not isinstance(column.spelling, Numbers):

@@ -74,6 +74,12 @@ class CsvWriter:
 
 
 def _text(name: str, column: pa.Array) -> pa.Array:
+    if pa.types.is_duration(column.type) or isinstance(column.type, pa.BaseExtensionType):
+        # Arrow would write the bare count behind a duration or a period.
+        spelt = pa.array(
+            [str(cell) for cell in pa.table([column], [name]).to_pandas()[name]], pa.string()
+        )
+        return pc.if_else(column.is_null(), "", spelt)
     try:
         return column.cast(pa.string()).fill_null("")
     except pa.ArrowException as error:

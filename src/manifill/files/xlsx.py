@@ -4,8 +4,10 @@ import csv
 import datetime
 import math
 import warnings
+import zlib
 from contextlib import closing
 from decimal import Decimal
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import BadZipFile
@@ -27,26 +29,30 @@ def _openpyxl() -> Any:
 
 def to_text(path: Path, copy: Path, sheet: str | None) -> None:
     """Copy a sheet to CSV, so that titles, gaps and stray cells are handled in one place."""
-    with path.open("rb") as first, path.open("rb") as second, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of styles and extensions, which are not read
-        try:
-            values = _openpyxl().load_workbook(first, read_only=True, data_only=True)
-            formulas = _openpyxl().load_workbook(second, read_only=True)
-        except (BadZipFile, KeyError, OSError) as error:
-            raise ValueError("The file is a zip archive, but not a whole xlsx workbook.") from error
-        with closing(values), closing(formulas):
-            name = _choose(values, sheet)
-            rows = [
-                # A formula that was never calculated is kept as its text.
-                [
-                    _text(formula if value is None else value)
-                    for value, formula in zip(*pair, strict=True)
-                ]
-                for pair in zip(_rows(values[name]), _rows(formulas[name]), strict=True)
-            ]
-    width = max(map(len, rows), default=0)
+    try:
+        rows = _read(path, sheet)
+    except (BadZipFile, KeyError, OSError, SyntaxError, zlib.error) as error:
+        raise ValueError("The file is a zip archive, but not a whole xlsx workbook.") from error
+    columns = map(_texts, zip_longest(*rows))
     with copy.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text).writerows(row + [""] * (width - len(row)) for row in rows)
+        csv.writer(text).writerows(zip(*columns, strict=True))
+
+
+def _read(path: Path, sheet: str | None) -> list[list[Any]]:
+    load = _openpyxl().load_workbook
+    with (
+        warnings.catch_warnings(action="ignore"),  # of styles and extensions, which are not read
+        path.open("rb") as first,
+        path.open("rb") as second,
+        closing(load(first, read_only=True, data_only=True)) as values,
+        closing(load(second, read_only=True)) as formulas,
+    ):
+        name = _choose(values, sheet)
+        return [
+            # A formula that was never calculated is kept as its text.
+            [formula if value is None else value for value, formula in zip(*pair, strict=True)]
+            for pair in zip(_rows(values[name]), _rows(formulas[name]), strict=True)
+        ]
 
 
 def _rows(sheet: Any) -> Any:
@@ -69,12 +75,20 @@ def _choose(book: Any, sheet: str | None) -> str:
     return filled[0] if filled else book.sheetnames[0]
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
+def _texts(column: tuple[Any, ...]) -> list[str]:
+    """Excel stores a date as a time, so a column of midnights is spelt as dates."""
+    has_clock = any(
+        isinstance(c, datetime.datetime) and c.time() != datetime.time() for c in column
+    )
+
+    def text(cell: Any) -> str:
+        if isinstance(cell, bool):
+            return str(cell).upper()
+        if isinstance(cell, datetime.datetime) and not has_clock:
+            return cell.date().isoformat()
+        return "" if cell is None else str(cell)
+
+    return [text(cell) for cell in column]
 
 
 class XlsxWriter:

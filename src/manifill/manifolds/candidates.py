@@ -62,8 +62,10 @@ class Candidates:
     def _range(self) -> tuple[Floats, Floats]:
         return self.real.min(axis=0), self.real.max(axis=0)
 
-    def best(self, seeds: Indices, tries: int, rng: np.random.Generator) -> tuple[Floats, Indices]:
-        """Try each seed until a row is accepted. Failing that, keep its best."""
+    def best(
+        self, seeds: Indices, tries: int, rng: np.random.Generator
+    ) -> tuple[Floats, Indices, Floats]:
+        """Try each seed until a row is accepted, or keep its best: rows, parents and scores."""
         rows, parents = self._propose(seeds, rng)
         scores = self._score(rows, seeds)
         # The tries come in two further batches, since each batch has a fixed cost.
@@ -80,11 +82,14 @@ class Candidates:
             places, best = rejected[better], best[better]
             rows[places], parents[places] = more_rows[best], more_parents[best]
             scores[places] = more_scores[best]
-        return rows, parents
+        return rows, parents, scores
+
+    def inside(self, rows: Floats) -> Floats:
+        """Clip rows to the real ones' range, as the table will."""
+        return np.minimum(np.maximum(rows, self._range[0]), self._range[1])
 
     def _score(self, rows: Floats, seeds: Indices) -> Floats:
-        inside = np.minimum(np.maximum(rows, self._range[0]), self._range[1])
-        return np.minimum(self.judge(self.data.with_context(inside, seeds)), self.enough)
+        return np.minimum(self.judge(self.data.with_context(self.inside(rows), seeds)), self.enough)
 
     def _propose(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
         partners = pick(self.near_rare[:, :PARTNERS], seeds, rng)

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData, at_most, combine
 from manifill.manifolds.candidates import RARE_TANGENT, Candidates, two_of
+from manifill.manifolds.coverage import fill_gaps
 from manifill.manifolds.judge import Judge
 from manifill.manifolds.settings import check_counts, check_sizes
 from manifill.parallel import blocks, thread_map
@@ -18,6 +19,8 @@ BACKGROUND_NEIGHBORS = 14
 TANGENT = 0.9
 # The settings suit a class of up to this many rows. A larger one needs less invented.
 FEW_ROWS = 25
+# The judge's score halfway between two rare rows that have the majority between them.
+ACROSS = -0.6
 JUDGE_ROWS = (128, 256)
 
 
@@ -28,6 +31,17 @@ def _pool_depth(data: ManifoldData) -> int:
     return int(np.clip(-(-data.n_wanted // n), max(128 // n, 1), -(-budget // n)))
 
 
+def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
+    """Replace neighbours that lie across the majority with nearer ones, in a small class."""
+    if len(near) > 2 * FEW_ROWS:
+        return near
+    halfway = (marked[: len(near), None] + marked[near]) / 2
+    across = judge(halfway.reshape(near.size, -1)).reshape(near.shape) < ACROSS
+    across[:, 0] = False
+    first = np.take_along_axis(near, np.argsort(across, axis=1, kind="stable"), axis=1)
+    return np.take_along_axis(first, np.arange(near.shape[1]) % (~across).sum(1)[:, None], axis=1)
+
+
 class Tangent(BaseEstimator):
     """Borrow directions from the background, and let a judge choose among the results.
 
@@ -35,18 +49,20 @@ class Tangent(BaseEstimator):
     neighbours, plus ``(a - b) / sqrt 2`` for two background rows near x, plus a smaller difference
     of two rare rows. Some of its columns then move towards a background row.
 
-    Fitting makes a bounded pool of candidates that the judge accepts. A new row is one of its
-    seed's, plus one more borrowed difference, so the judge's cost does not grow with the output.
+    Fitting makes a bounded pool of candidates that the judge accepts, preferring those in places
+    that the class does not cover yet. A new row is one of its seed's, plus one more borrowed
+    difference, so the judge's cost does not grow with the output.
 
     Parameters
     ----------
     spread : float, default=1.0
         Multiplies every borrowed difference.
-    n_candidates : int, default=6
-        The most tries for each row of the pool. With 1 the judge has no say.
+    n_candidates : int, default=8
+        The most tries for an accepted row, and the most accepted rivals for a place in the pool.
+        With 1 nothing is chosen.
     """
 
-    def __init__(self, spread: float = 1.0, n_candidates: int = 6) -> None:
+    def __init__(self, spread: float = 1.0, n_candidates: int = 8) -> None:
         self.spread = spread
         self.n_candidates = n_candidates
 
@@ -67,12 +83,12 @@ class Tangent(BaseEstimator):
         scarcity = min(FEW_ROWS / n, 1)
         spread = self.spread * scarcity**0.1
         # The more often a judged row is reused, the more of its spread is left to the draw.
-        late = min(0.15 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
-        self.late_tangent_ = TANGENT * spread * late
+        late = min(0.07 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
+        self.late_tangents_ = TANGENT * spread * late, TANGENT * spread * max(late, 0.4)
         candidates = Candidates(
             data,
             real,
-            data.rare_neighbors(RARE_NEIGHBORS, real[:n] * weights),
+            _reachable(data.rare_neighbors(RARE_NEIGHBORS, real[:n] * weights), marked, judge),
             self.near_background_,
             judge,
             tangent=TANGENT * spread * (1 - late**2) ** 0.5,
@@ -80,18 +96,36 @@ class Tangent(BaseEstimator):
             blend=scarcity * min(self.spread, 1),
             enough=min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55),
         )
-        tries = int(np.clip(2**15 // size, min(self.n_candidates, 2), self.n_candidates))
-
-        def judged(block: slice) -> tuple[Floats, Indices]:
-            seeds = np.arange(block.start, block.stop) % n
-            return candidates.best(seeds, tries, stream(data.seed, 1, block.start))
-
-        pool = thread_map(judged, blocks(size, max(p, 512)), data.n_jobs)
-        self.rows_ = np.vstack([real, *(rows for rows, _ in pool)])
-        self.parents_ = np.vstack([parents for _, parents in pool])
+        pool, self.parents_ = self._pool(candidates, marked, size)
+        self.rows_ = np.vstack([real, pool])
         # A lone rare row is its own neighbour, but not its own partner.
         self.parents_[:, 1:][self.parents_[:, 1:] == self.parents_[:, :1]] = -1
         return self
+
+    def _pool(self, candidates: Candidates, marked: Floats, size: int) -> tuple[Floats, Indices]:
+        """Make the judged rows and their parents, one layer of seeds after another."""
+        data = candidates.data
+        n, p = data.rare.shape
+        # Rivals for each place pay only while the pool is small and is drawn from about once.
+        affordable = 2**19 // (size * max(p, 256)) if data.n_wanted <= 2 * size else 1
+        n_rivals = int(np.clip(affordable, 1, self.n_candidates))
+        tries = min(self.n_candidates, 4 if n_rivals > 1 else max(2**15 // size, 2))
+        seeds = np.arange(size * n_rivals) % n
+
+        def judged(block: slice) -> tuple[Floats, Indices, Floats]:
+            return candidates.best(seeds[block], tries, stream(data.seed, 1, block.start))
+
+        parts = thread_map(judged, blocks(len(seeds), max(p, 512)), data.n_jobs)
+        rows, parents, scores = map(np.concatenate, zip(*parts, strict=True))
+        if n_rivals == 1:
+            return rows, parents
+        shape = (self.depth_, n_rivals, n)
+        rivals = data.with_context(candidates.inside(rows), seeds).reshape(*shape, -1)
+        winners = fill_gaps(rivals, scores.reshape(shape), marked[:n], marked[n:])
+        chosen = np.take_along_axis(
+            np.arange(len(seeds)).reshape(shape), winners[:, None], 1
+        ).ravel()
+        return rows[chosen], parents[chosen]
 
     def draw(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
         n, m = len(self.near_background_), len(seeds)
@@ -101,6 +135,11 @@ class Tangent(BaseEstimator):
         chosen, weights = np.empty((m, 3), np.int32), np.ones((m, 3), np.float32)
         chosen[:, 0] = judged + (len(self.rows_) - len(self.parents_))
         chosen[:, 1], chosen[:, 2] = two_of(self.near_background_, seeds, rng)
-        weights[:, 1] = (rng.random(m, np.float32) + 0.5) * (self.late_tangent_ / 2**0.5)
+        weights[:, 1] = rng.random(m, np.float32) + 0.5
+        # Rows past the size of the pool repeat its rows, so they stray further.
+        for rows, size in zip(
+            np.split(weights, [len(self.parents_)]), self.late_tangents_, strict=True
+        ):
+            rows[:, 1] *= size / 2**0.5
         weights[:, 2] = -weights[:, 1]
         return combine(self.rows_, chosen, weights), self.parents_.take(judged, axis=0)

@@ -193,7 +193,7 @@ class Oversampler(TableSampler, BaseOverSampler):
                 f"Class {label!r}: {len(data.rare):,} real rows, {data.n_wanted:,} to make.",
                 file=sys.stderr,
             )
-        if data.n_wanted:
+        if data.n_wanted and (data.rare.shape[1] or len(data.rare) < 3):
             warn_if_tiny(label, data.with_context(data.rare, slice(len(data.rare))))
         if not data.rare.shape[1]:
             return None

@@ -39,14 +39,14 @@ def _pair(table: Table, position: int, pair: tuple[Any, Any] | None) -> tuple[fl
         if end is None:
             return open_end
         if table.kinds[position] == Kind.TIME and not isinstance(end, float):
-            return float(cells.to_floats(pa.array([end], table.column(position).type))[0])
+            return float(cells.to_floats(pa.array([end]).cast(table.column(position).type))[0])
         return float(end)
 
     problem = f"The bounds of column {table.names[position]!r} must be (low, high); got {pair!r}."
     try:
         low, high = (None, None) if pair is None else pair
         ends = number(low, -np.inf), number(high, np.inf)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, pa.ArrowException) as error:
         raise ValueError(problem) from error
     if not ends[0] <= ends[1]:
         raise ValueError(problem)

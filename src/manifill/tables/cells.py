@@ -64,9 +64,26 @@ def kind_of(column: pa.Array) -> Kind:
     if is_text(dtype) or pa.types.is_binary(dtype) or pa.types.is_large_binary(dtype):
         return Kind.TEXT
     is_time = pa.types.is_temporal(dtype) and not pa.types.is_interval(dtype)
+    if is_time and _follows_the_calendar(column):
+        return Kind.OTHER
     if (is_time or pa.types.is_decimal(dtype)) and _survives_floats(column):
         return Kind.TIME if is_time else Kind.DECIMAL
     return Kind.OTHER
+
+
+def _follows_the_calendar(column: pa.Array) -> bool:
+    """Whether times move in uneven steps: whole months, or local days across a clock change."""
+    if not (pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)):
+        return False
+    stamps = column.slice(0, 1000).drop_null()
+    is_zoned = getattr(column.type, "tz", None) is not None
+    local = (pc.local_timestamp(stamps) if is_zoned else stamps).to_numpy(zero_copy_only=False)
+    days = local.astype("datetime64[D]")
+    if len(np.unique(days)) < 3 or (days != local).any():
+        return False
+    offsets = local - stamps.to_numpy(zero_copy_only=False)
+    by_month = any(((days + end).astype("datetime64[M]") == days + end).all() for end in (0, 1))
+    return by_month or bool((offsets != offsets[0]).any())
 
 
 def _survives_floats(column: pa.Array) -> bool:
@@ -123,6 +140,8 @@ def factorize(column: pa.Array) -> tuple[Indices, pa.Array]:
     """Number the distinct values in order of appearance. Gaps are -1."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
+    if isinstance(column.type, pa.BaseExtensionType) or pa.types.is_nested(column.type):
+        column = pa.array([None if cell is None else str(cell) for cell in column.to_pylist()])
     if pa.types.is_floating(column.type):
         column = from_floats(to_floats(column) + 0.0, pa.float64())  # -0.0 is 0.0
     encoded = column.dictionary_encode()

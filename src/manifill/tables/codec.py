@@ -2,16 +2,12 @@
 
 import numpy as np
 
-from manifill._typing import Floats, Mask
+from manifill._typing import Floats, Indices, Mask
 from manifill.tables.base import Table, as_run, end_to_end, rows_at_once
 from manifill.tables.bounds import Bounds, resolve
-from manifill.tables.repeats import sentinels, spikes
+from manifill.tables.repeats import ordinary_range, spikes
 from manifill.tables.roles import Role, Survey
 from manifill.tables.steps import Steps
-
-
-def _without(ordered: Floats, values: Floats) -> Floats:
-    return np.where(ordered == values[:, None], np.nan, ordered)
 
 
 def _median_and_spread(ordered: Floats) -> tuple[Floats, Floats]:
@@ -41,20 +37,22 @@ class Codec:
         *,
         scale: bool = True,
         snap: bool = True,
+        n_rare: int = 0,
     ) -> None:
         drawn = np.flatnonzero(found.roles[found.numbers] == Role.numeric)
         self.columns = found.numbers[drawn]
         self.places = as_run(drawn)
         self._bounds = resolve(bounds, table, self.columns, found.extremes[:, drawn])
         self._low, self._high = self._bounds.copy()
-        self._sentinel, self._spike = np.full((2, len(drawn)), np.nan)
+        self._ordinary = np.outer([-np.inf, np.inf], np.ones(len(drawn)))
+        self._spike = np.full(len(drawn), np.nan)
         self._stepped = drawn[:0]
 
         ordered = found.sample[:, self.places].T.copy()
         ordered.sort()
         if snap and len(drawn):
-            self._find_repeats(ordered)
-            self._find_steps(ordered)
+            # A few odd cells do not set a column's step, unless they could be the rare class.
+            self._find_steps(ordered, np.minimum(self._find_repeats(ordered) // 50, n_rare // 10))
         self._median, spread = _median_and_spread(ordered)
         self._centre = self._median if scale else np.zeros_like(spread)
         self._scale = spread if scale else np.ones_like(spread)
@@ -62,45 +60,53 @@ class Codec:
             [self._scale, self._centre, self._low, self._high], rows_at_once(len(drawn))
         )
 
-    def _find_repeats(self, ordered: Floats) -> None:
-        """Also turns sentinels into gaps, and keeps drawn values clear of both kinds."""
-        repeating = np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))
-        if not len(repeating):
-            return
-        self._sentinel[repeating] = sentinels(ordered[repeating])
-        coded = ~np.isnan(self._sentinel)
-        ordered[coded] = np.sort(_without(ordered[coded], self._sentinel[coded]))
-        self._spike[repeating] = spikes(ordered[repeating])
-        for repeated in (self._sentinel, self._spike):
-            at = np.flatnonzero(~np.isnan(repeated))
-            rest = _without(ordered[at], repeated[at])
-            least, most = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
-            low, high = self._low[at], self._high[at]
-            self._low[at] = np.where(repeated[at] < least, least.clip(low, high), low)
-            self._high[at] = np.where(repeated[at] > most, most.clip(low, high), high)
+    def _find_repeats(self, ordered: Floats) -> Indices:
+        """Turn sentinels into gaps, and keep drawn values clear of them and of spikes.
 
-    def _find_steps(self, ordered: Floats) -> None:
+        Returns how many cells of each column hold other than its commonest value.
+        """
+        varied = np.full(len(ordered), ordered.shape[1])
+        at = np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))
+        if not len(at):
+            return varied
+        self._ordinary[:, at] = floor, ceiling = ordinary_range(ordered[at])
+        outside = (ordered[at] < floor[:, None]) | (ordered[at] > ceiling[:, None])
+        ordered[at] = np.sort(np.where(outside, np.nan, ordered[at]))
+        spike, varied[at] = spikes(ordered[at])
+        self._spike[at] = spike
+        rest = np.where(ordered[at] == spike[:, None], np.nan, ordered[at])
+        least, most = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
+        floor, ceiling = (
+            np.where(spike < least, least, floor),
+            np.where(spike > most, most, ceiling),
+        )
+        self._low[at], self._high[at] = np.clip([floor, ceiling], *self._bounds[:, at])
+        return varied
+
+    def _find_steps(self, ordered: Floats, exceptions: Indices) -> None:
         if np.isnan(ordered[:, -1]).any():
-            last = np.nan_to_num(np.fmax.reduce(ordered, axis=1, keepdims=True))
-            ordered = np.where(np.isnan(ordered), last, ordered)
-        steps = Steps.of(ordered)
+            ordered = np.where(np.isnan(ordered), np.nan_to_num(ordered[:, :1]), ordered)
+            ordered.sort()
+        steps = Steps.of(ordered, exceptions)
         self._stepped = at = np.flatnonzero(steps.size > 0)
         self._steps = steps[steps.size > 0]
         self._low[at], self._high[at] = self._steps.inside(self._low[at], self._high[at])
 
+    def _is_gap(self, numbers: Floats) -> Mask:
+        """Which cells are missing, or hold a sentinel."""
+        return ~((numbers >= self._ordinary[0]) & (numbers <= self._ordinary[1]))
+
     def at_sentinel(self, numbers: Floats) -> Mask:
-        """For each column with a sentinel, which rows hold it."""
-        coded = ~np.isnan(self._sentinel)
-        return numbers[:, coded] == self._sentinel[coded]
+        """For each column with sentinels, which rows hold one."""
+        coded = np.isfinite(self._ordinary).any(axis=0)
+        floor, ceiling = self._ordinary[:, coded]
+        return (numbers[:, coded] < floor) | (numbers[:, coded] > ceiling)
 
     def encode(self, numbers: Floats) -> Floats:
         """Standardise rows. Gaps and sentinels take their column's mean in these rows."""
         matrix = numbers - self._centre
         matrix /= np.where(self._scale > 0, self._scale, 1)
-        gaps = np.isnan(matrix)
-        if not np.isnan(self._sentinel).all():
-            gaps |= numbers == self._sentinel
-        if gaps.any():
+        if (gaps := self._is_gap(numbers)).any():
             matrix[gaps] = 0
             present = len(matrix) - gaps.sum(axis=0)
             means = matrix.sum(axis=0) / np.maximum(present, 1)
@@ -109,10 +115,7 @@ class Codec:
 
     def pinned(self, numbers: Floats) -> tuple[Mask, Floats] | None:
         """Find the cells that new rows copy from these seeds: gaps and repeated values."""
-        keep = np.isnan(numbers)
-        for repeated in (self._sentinel, self._spike):
-            if not np.isnan(repeated).all():
-                keep |= numbers == repeated
+        keep = self._is_gap(numbers) | (numbers == self._spike)
         return (keep, numbers.clip(*self._bounds)) if keep.any() else None
 
     def decode(self, rows: Floats) -> Floats:

@@ -57,7 +57,7 @@ def _check_shape(X: Any, is_list: bool) -> None:
     if len(shape) != 2:
         raise ValueError(
             f"X must have rows and columns, but its shape is {shape}. Reshape your data: "
-            "X.reshape(-1, 1) if it is one column."
+            "X.reshape(-1, 1) if it is one column, or pandas.DataFrame(X) if it holds records."
         )
     for size, what in zip(shape, ("sample", "feature"), strict=True):
         if size == 0:

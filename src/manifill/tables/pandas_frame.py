@@ -52,6 +52,15 @@ class PandasTable(Table):
         series = self.native.iloc[:, position]
         if isinstance(series.dtype, pd.SparseDtype):
             series = series.sparse.to_dense()
+        if isinstance(
+            series.dtype, pd.CategoricalDtype
+        ) and series.cat.categories.inferred_type in (
+            "interval",
+            "period",
+            "mixed",
+            "mixed-integer",
+        ):
+            series = series.cat.rename_categories(str)  # Arrow cannot compare such levels
         return cells.from_values(series)
 
     def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:

@@ -19,11 +19,18 @@ class PolarsTable(Table):
         self.names = native.columns
 
     @cached_property
+    def _frame(self) -> Any:
+        """The columns under plain names, since polars reads "" and "^a$" in its own way."""
+        frame = self.native.clone()
+        frame.columns = [str(position) for position in range(self.n_columns)]
+        return frame
+
+    @cached_property
     def _plain_kinds(self) -> Indices:
         return np.array([Kind.FLOAT if dtype == pl.Float64 else -1 for dtype in self.native.dtypes])
 
     def _only(self, columns: Indices) -> Any:
-        return self.native if len(columns) == self.n_columns else self.native[:, columns]
+        return self._frame if len(columns) == self.n_columns else self._frame[:, columns]
 
     def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:
         return self._only(columns)[rows].to_numpy()
@@ -36,7 +43,7 @@ class PolarsTable(Table):
 
     def _read_column(self, position: int) -> pa.Array:
         series = self.native.to_series(position)
-        if series.dtype in (pl.Object, pl.Int128):  # which Arrow lacks
+        if series.dtype in (pl.Object, pl.Int128) or str(series.dtype) == "UInt128":  # not in Arrow
             return pa.array([None if cell is None else str(cell) for cell in series], pa.string())
         return cells.whole(series.to_arrow())
 
@@ -45,17 +52,18 @@ class PolarsTable(Table):
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
         values, seeds = new.matrix(), pl.Series(new.seeds)
-        drawn = pl.from_numpy(values, [self.names[j] for j in new.columns], orient="row")
+        drawn = pl.from_numpy(values, list(map(str, new.columns)), orient="row")
         columns = dict(zip(new.columns.tolist(), drawn.get_columns(), strict=True))
         has_gaps = np.isnan(values.min(axis=0, initial=0))
         for place in np.flatnonzero((self._plain_kinds[new.columns] < 0) | has_gaps):
-            real = self.native.to_series(position := int(new.columns[place]))
+            real = self._frame.to_series(position := int(new.columns[place]))
             typed = self._drawn_column(position, values[:, place], new.seeds)
             columns[position] = pl.Series(real.name, typed).cast(real.dtype)
         made = pl.DataFrame(
             [
                 columns[position] if position in columns else real.gather(seeds)
-                for position, real in enumerate(self.native.get_columns())
+                for position, real in enumerate(self._frame.get_columns())
             ]
         )
+        made.columns = self.native.columns
         return self.native.vstack(made) if after_real else made

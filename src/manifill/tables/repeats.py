@@ -1,46 +1,47 @@
-"""Values that a column repeats for a reason: 0 for "none", 999 for "never"."""
+"""Values that a column repeats for a reason: 0 for "none", 999 for "never".
+
+Each row of ``ordered`` is one column of the table, sorted, with its gaps last.
+"""
 
 import numpy as np
 
-from manifill._typing import Floats
+from manifill._typing import Floats, Indices
+
+_MOST_SENTINELS = 3
 
 
-def sentinels(ordered: Floats) -> Floats:
-    """Find the repeated end value that lies far from all others, or NaN.
+def ordinary_range(ordered: Floats) -> Floats:
+    """Bound each column's ordinary values, leaving out repeated end values far from them.
 
-    Each row of ``ordered`` is one column, sorted, with its gaps last.
-
-    >>> sentinels(np.array([[1.0, 2, 4, 5, 999, 999], [1, 2, 3, 4, 5, 5]])).tolist()
-    [999.0, nan]
+    >>> ordinary_range(np.array([[1.0, 2, 4, 5, 999, 999], [1, 2, 3, 4, 5, 5]])).tolist()
+    [[-inf, -inf], [5.0, inf]]
     """
-    found = np.full(len(ordered), np.nan)
-    for end, inner, outer in ((np.fmin, np.fmin, np.fmax), (np.fmax, np.fmax, np.fmin)):
-        value = end.reduce(ordered, axis=1)
-        at_end = ordered == value[:, None]
-        likely = np.flatnonzero(at_end.sum(axis=1) >= 2)
-        rest = np.where(at_end[likely], np.nan, ordered[likely])
-        near, far = inner.reduce(rest, axis=1), outer.reduce(rest, axis=1)
-        apart = (np.abs(value[likely] - near) > 2 * np.abs(far - near)) & (far != near)
-        found[likely[apart]] = value[likely[apart]]
-    return found
+    high = _ceiling(ordered)
+    return np.array([-_ceiling(np.where(ordered > high[:, None], np.nan, -ordered)), high])
 
 
-def spikes(ordered: Floats) -> Floats:
-    """Find the value that dominates a column, or NaN.
+def _ceiling(values: Floats) -> Floats:
+    """Peel off the largest values, and stop at the first wide gap below repeated ones."""
+    ceiling = np.full(len(values), np.inf)
+    least, top = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    for peeled in range(1, _MOST_SENTINELS + 1):
+        repeated = (values >= top[:, None]).sum(axis=1) > peeled
+        rest = np.fmax.reduce(np.where(values < top[:, None], values, np.nan), axis=1)
+        apart = repeated & (top - rest > 2 * (rest - least)) & (rest > least) & np.isinf(ceiling)
+        ceiling[apart], top = rest[apart], rest
+    return ceiling
+
+
+def spikes(ordered: Floats) -> tuple[Floats, Indices]:
+    """Find the value that dominates each column, or NaN, and count the other values.
 
     It fills half of the column, or a tenth and four times as much as any other value.
     """
-    n = ordered.shape[1]
-    found = np.full(len(ordered), np.nan)
     present = (~np.isnan(ordered)).sum(axis=1)
-    repeats = ordered[:, 1:] == ordered[:, :-1]
-    likely = np.flatnonzero(repeats.sum(axis=1) + 1 >= np.maximum(present / 10, 2))
-    places = np.arange(n)
-    starts = np.where(np.c_[np.zeros(len(likely), bool), repeats[likely]], 0, places)
-    run = places - np.maximum.accumulate(starts, axis=1) + 1
-    value, most = ordered[likely, run.argmax(axis=1)], run.max(axis=1, initial=0)
-    next_most = np.where(ordered[likely] == value[:, None], 0, run).max(axis=1, initial=0)
-    share = most / present[likely]
-    dominant = (share >= 0.5) | ((share >= 0.1) & (most >= 4 * next_most))
-    found[likely[dominant]] = value[dominant]
-    return found
+    places = np.arange(ordered.shape[1])
+    repeats = np.c_[np.zeros(len(ordered), bool), ordered[:, 1:] == ordered[:, :-1]]
+    run = places - np.maximum.accumulate(np.where(repeats, 0, places), axis=1) + 1
+    value, most = ordered[np.arange(len(ordered)), run.argmax(axis=1)], run.max(axis=1)
+    next_most = np.where(ordered == value[:, None], 0, run).max(axis=1)
+    dominant = (2 * most >= present) | ((10 * most >= present) & (most >= 4 * next_most))
+    return np.where(dominant & (most > 1), value, np.nan), present - most

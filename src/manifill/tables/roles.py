@@ -1,6 +1,5 @@
 """Decide what each column is for: drawn as a number, copied as a category, or carried."""
 
-import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,16 +11,12 @@ import pyarrow.compute as pc
 from manifill._typing import Floats, Indices, Mask
 from manifill.limits import check_columns
 from manifill.messages import listed, unknown
-from manifill.tables import cells
+from manifill.tables import cells, identifiers
 from manifill.tables.base import Table
 from manifill.tables.cells import Kind
 
 Overrides = Mapping[Hashable, str] | None
 
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|zip|zipcode|postcode|mrn|ssn)$)|^(?i:id)[\W_]|[a-z](Id|ID)$"
-    r"|^(?i:index|unnamed: 0|phone|row_?(no|num|number)|__index_level_\d+__)$"
-)
 _LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
 _FREE_TEXT_LENGTH = 50
@@ -86,13 +81,13 @@ def survey(
     largest = np.where(kinds[numbers] == Kind.WHOLE, cells.LARGEST_EXACT, _LARGEST_FLOAT)
     too_long = ((np.abs(extremes) >= largest) & np.isfinite(extremes)).any(axis=0)
     roles[numbers[too_long]] = Role.carry
-    label_rows = np.arange(0, table.n_rows, table.n_rows // _LABEL_ROWS + 1)
-    named_ids, counters = _id_columns(table, numbers, sample, label_rows)
-    for position in [*np.flatnonzero(kinds == Kind.TEXT), *named_ids]:
-        roles[position] = _label_role(table, position, label_rows)
-    roles[counters] = Role.carry
+    _infer_labels(table, roles, numbers, sample, extremes)
+    if flags_are_categories:
+        categories = np.flatnonzero((roles == Role.category) & ~is_number)
+        fixed = numbers[identifiers.category_numbers(table, categories, rows, sample)]
+        roles[fixed] = np.maximum(roles[fixed], Role.category)
     if groups is not None:
-        roles[_group_columns(table, groups, rows, numbers, sample)] = Role.carry
+        roles[identifiers.group_columns(table, groups, rows, numbers, sample)] = Role.carry
 
     can_draw = is_number.copy()
     can_draw[numbers[too_long]] = False
@@ -118,53 +113,29 @@ def _is_flag(sample: Floats, extremes: Floats) -> Mask:
     return is_flag
 
 
-def _id_columns(
-    table: Table, numbers: Indices, sample: Floats, rows: Indices
-) -> tuple[list[int], Indices]:
-    """Find the whole-number columns that are named like ids, and those that count rows."""
-    is_whole = table.kinds[numbers] <= Kind.WHOLE
-    for seen in (sample[:8], sample):
-        is_whole[is_whole] = ~(np.abs(np.modf(seen[:, is_whole])[0]) > 0).any(axis=0)
-    named = [int(j) for j in numbers[is_whole] if _ID_NAME.search(str(table.names[j]))]
-    ordered = np.sort(sample[:, is_whole], axis=0)
-    unique = numbers[is_whole][(ordered[1:] > ordered[:-1]).all(axis=0)]
-    # An id comes alone or in twos; a run of such columns is a spectrum.
-    if not 0 < len(unique) < min(len(numbers), 20) or len(rows) < 20:
-        return named, unique[:0]
-    values = table.numbers(unique, rows)
-    rises = np.diff(np.sort(values, axis=0), axis=0)
-    # Were they measurements, this many pairs of rows would share a value.
-    expected_ties = len(values) ** 2 / (2 * rises.sum(axis=0)) * rows[1]
-    counts_up = (np.diff(values, axis=0) > 0).all(axis=0) & (rises.min(axis=0) <= rows[1])
-    return named, unique[(rises > 0).all(axis=0) & ((expected_ties >= 8) | counts_up)]
+def _infer_labels(
+    table: Table, roles: Indices, numbers: Indices, sample: Floats, extremes: Floats
+) -> None:
+    """Set the roles of text columns, and of whole numbers that are really labels."""
+    rows = np.arange(0, table.n_rows, table.n_rows // _LABEL_ROWS + 1)
+    for position in np.flatnonzero(table.kinds == Kind.TEXT).tolist():
+        roles[position] = _text_role(table, position, rows)
+    is_whole = (table.kinds[numbers] <= Kind.WHOLE) & identifiers.whole_columns(sample)
+    whole, values = numbers[is_whole], sample[:, is_whole]
+    roles[identifiers.counters(table, whole, values, rows)] = Role.carry
+    roles[whole[identifiers.packed_dates(values, extremes[:, is_whole])]] = Role.carry
+    for position in [*whole, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
+        if identifiers.is_named_like_an_id(table.names[position]):
+            roles[position] = Role.carry
 
 
-def _label_role(table: Table, position: int, rows: Indices) -> Role:
-    """Labels that recur are categories; the rest are ids, names or free text."""
+def _text_role(table: Table, position: int, rows: Indices) -> Role:
+    """Text that recurs is a category; the rest is ids, names or free text."""
     column = table.column(position)
-    column = column.take(rows) if len(rows) < len(column) else column
-    codes, levels = cells.factorize(column)
-    if cells.is_text(levels.type):
-        is_prose = (pc.mean(pc.utf8_length(levels)).as_py() or 0) > _FREE_TEXT_LENGTH
-        if is_prose and len(levels) > 12:
-            return Role.carry
-    if len(levels) > 12 and _ID_NAME.search(str(table.names[position])):
-        return Role.carry
-    return Role.carry if len(levels) > max((codes >= 0).sum() / 2, 2) else Role.category
-
-
-def _group_columns(
-    table: Table, groups: pa.Array, rows: Indices, numbers: Indices, sample: Floats
-) -> list[int]:
-    """Find the columns that repeat the groups."""
-    given = groups.take(rows)
-    if cells.kind_of(given) <= Kind.DECIMAL:
-        same = numbers[(sample == cells.to_floats(given)[:, None]).all(axis=0)].tolist()
-    else:
-        same = []
-    labels = np.flatnonzero(np.isin(table.kinds, [Kind.CATEGORY, Kind.TEXT]))
-    values = given.to_pylist()
-    return same + [j for j in labels if table.column(j).take(rows).to_pylist() == values]
+    codes, levels = cells.factorize(column.take(rows) if len(rows) < len(column) else column)
+    is_prose = len(levels) > 12 and pc.mean(pc.binary_length(levels)).as_py() > _FREE_TEXT_LENGTH
+    recurs = len(levels) <= max((codes >= 0).sum() / 2, 2)
+    return Role.category if recurs and not is_prose else Role.carry
 
 
 def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Role:
@@ -177,8 +148,6 @@ def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Rol
             f"({listed(table.column(position).drop_null()[:3].to_pylist())}). "
             "Convert it to numbers first, or leave it a category or carried."
         )
-    if role == "category" and pa.types.is_nested(table.column(position).type):
-        raise ValueError(f"Column {name!r} holds lists or records, so it can only be carried.")
     return Role[role]
 
 

@@ -56,7 +56,12 @@ class Space:
             n_jobs=treatment.n_jobs,
         )
         self.codec = Codec(
-            table, found, treatment.bounds, scale=treatment.scale, snap=treatment.snap
+            table,
+            found,
+            treatment.bounds,
+            scale=treatment.scale,
+            snap=treatment.snap,
+            n_rare=len(rare),
         )
         self.numbers = found.sample[:, self.codec.places]
 

@@ -5,28 +5,30 @@ from typing import Self
 
 import numpy as np
 
-from manifill._typing import Floats, Mask
+from manifill._typing import Floats, Indices, Mask
 
 _MOST_DECIMALS = 10
 
 
-def _has_decimals(values: Floats, power: Floats) -> Mask:
-    """Which rows are whole after multiplying by ``power``, in double or single precision."""
+def _fits(values: Floats, power: Floats) -> Mask:
+    """Which values are whole after multiplying by ``power``, in double or single precision."""
     rounded = np.rint(values * power) / power
     size = np.abs(values) * power
     in_double = (np.abs(rounded - values) <= 1e-15 * np.abs(values)) & (size < 1e13)
     in_single = (rounded.astype(np.float32) == values) & (size < 1e6)
-    return (in_double | in_single | ((power == 1) & (rounded == values) & (size < 2**53))).all(-1)
+    return in_double | in_single | ((power == 1) & (rounded == values) & (size < 2**53))
 
 
-def _decimal_powers(values: Floats) -> Floats:
-    """The least power of ten that makes each row whole, or 0."""
+def _decimal_powers(values: Floats, exceptions: Indices) -> Floats:
+    """The least power of ten that makes each row whole, bar its ``exceptions``, or 0."""
     powers = np.zeros(len(values))
-    glimpse = values[:, :: values.shape[1] // 3 + 1]
     tried = 10.0 ** np.arange(_MOST_DECIMALS + 1)
-    for power, passes in zip(tried, _has_decimals(glimpse, tried[:, None, None]), strict=True):
+    glimpse = _fits(values[:, np.arange(1, 4) * values.shape[1] // 4], tried[:, None, None])
+    for power, passes in zip(tried, glimpse.sum(axis=2) > 1, strict=True):
         if (likely := np.flatnonzero(passes & (powers == 0))).size:
-            powers[likely[_has_decimals(values[likely], power)]] = power
+            powers[likely[(~_fits(values[likely], power)).sum(axis=1) <= exceptions[likely]]] = (
+                power
+            )
     return powers
 
 
@@ -36,7 +38,7 @@ class Steps:
 
     Dividing last gives exactly the double that typing the decimal would.
 
-    >>> prices = Steps.of(np.array([[4.95, 9.95, 24.95]]))
+    >>> prices = Steps.of(np.array([[4.95, 9.95, 24.95]]), np.array([0]))
     >>> prices.snap(np.array([[16.0]])).item()
     14.95
     """
@@ -46,13 +48,18 @@ class Steps:
     power: Floats
 
     @classmethod
-    def of(cls, ordered: Floats) -> Self:
-        """Find the steps of columns given as sorted rows without gaps."""
+    def of(cls, ordered: Floats, exceptions: Indices) -> Self:
+        """Find the steps of columns given as sorted rows without gaps.
+
+        Up to ``exceptions`` cells of each may have more decimals than the step.
+        """
         with np.errstate(over="ignore", invalid="ignore"):
-            power = _decimal_powers(ordered)
+            power = _decimal_powers(ordered, exceptions)
         origin, size = ordered[:, 0].copy(), np.zeros(len(ordered))
         if (decimal := power > 0).any():
-            units = np.rint(ordered[decimal] * power[decimal, None]).astype(np.int64)
+            units = (
+                np.rint(ordered[decimal] * power[decimal, None]).clip(-(2**62), 2**62).astype(int)
+            )
             origin[decimal] = units[:, 0]
             size[decimal] = np.maximum(np.gcd.reduce(np.diff(units), axis=1), 1)
         if not decimal.all():

@@ -43,11 +43,12 @@ def _as_columns(values: Any, what: str, n_rows: int) -> tuple[Table, bool]:
 
 def _codes(column: pa.Array, what: str) -> tuple[Indices, pa.Array]:
     codes, values = cells.factorize(column)
-    if codes.min() < 0:
-        gaps = np.flatnonzero(codes < 0)
+    blank = pc.index(values, "").as_py() if cells.is_text(values.type) else -1
+    if codes.min() < 0 or blank >= 0:
+        gaps = np.flatnonzero((codes < 0) | (codes == blank))
         raise ValueError(
-            f"{what} is missing (NaN or null) in {len(gaps):,} row(s): {listed(gaps.tolist())}. "
-            "Fill it in or drop those rows."
+            f"{what} is missing (NaN, null or empty) in {len(gaps):,} row(s): "
+            f"{listed(gaps.tolist())}. Fill it in or drop those rows."
         )
     return codes, values
 
@@ -56,7 +57,10 @@ def read_groups(groups: Any, n_rows: int) -> tuple[Indices, pa.Array] | tuple[No
     """Return each row's group as a code, and as it was given."""
     if groups is None:
         return None, None
-    column = _as_columns(groups, "groups", n_rows)[0].column(0)
+    table = _as_columns(groups, "groups", n_rows)[0]
+    if table.n_columns > 1:
+        raise ValueError(f"groups has {table.n_columns} columns. Combine them into one.")
+    column = table.column(0)
     return _codes(column, "The group")[0], column
 
 
@@ -150,6 +154,8 @@ def _check_classes(values: pa.Array, codes: Indices, what: str) -> None:
 
 
 def check_class_count(first: list[Any], n_classes: int, what: str) -> None:
+    if n_classes == 0:
+        raise ValueError(f"{what} has no rows.")
     if n_classes == 1:
         raise ValueError(
             f"{what} has only one class, {first[0]!r}. Include rows of at least two classes."
