@@ -11,7 +11,7 @@ PEERS = {"MGS/standardised": "MGS"}
 
 def main() -> None:
     parser = runner.parser(__doc__)
-    parser.add_argument("--splits", type=int, default=3, help="natural size gets one")
+    parser.add_argument("--splits", type=int, default=2, help="natural size gets one")
     options = parser.parse_args()
     tuned = suite(options.data, "tuned")
     rare = {task: load(options.data, task)[1].sum() for task in tuned}

@@ -116,7 +116,9 @@ def test_a_missing_extra_says_how_to_install_it(cli, monkeypatch):
 @pytest.mark.parametrize("output", ["out.csv", "out.parquet", "out.xlsx"])
 def test_a_full_disk_leaves_no_partial_file(cli, output):
     Path("in.csv").write_text(as_csv(patients(20, 2000)), "utf-8")
-    limited = ["sh", "-c", 'ulimit -f 16; exec "$@"', "sh", *COMMAND[:-1], output]
+    # Without -B, Python would leave its own cached bytecode cut short.
+    command = [sys.executable, "-B", *COMMAND[1:-1], output]
+    limited = ["sh", "-c", 'ulimit -f 16; exec "$@"', "sh", *command]
     result = subprocess.run(limited, capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert len(result.stderr.splitlines()) == 1, result.stderr
