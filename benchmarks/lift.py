@@ -139,6 +139,10 @@ def main() -> None:
         methods += list(OURS) if name == "tuned" else ["tangent"]
         results = run(options, suite(options.data, name), methods, options.splits)
         found[name] = report(f"Lift on the {name} tasks", results, methods)
+        if name == "unseen":
+            # One of the default's switches was chosen on other splits of the mixed tasks.
+            rest = results[~results["task"].isin(suite(options.data, "mixed"))]
+            report("Lift on the unseen tasks, without the mixed ones", rest, methods)
         if name != "mixed":
             complete = [m for m in methods if "/" in m]
             best = max(complete, key=lambda m: differences(results, m, "none")["ROC AUC"].mean())

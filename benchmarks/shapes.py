@@ -1,6 +1,5 @@
 """Section 4.5 of the thesis: the helix, the swiss roll and handwritten fours."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -66,23 +65,23 @@ def draw_shapes() -> None:
     figure.savefig(runner.FIGURES / "shapes.png", dpi=100)
 
 
-def draw_fours(data: Path, methods: list[str], name: str, rename: Callable[[str], str]) -> None:
+def draw_fours(data: Path) -> None:
     table, y = load(data, "mnist-4")
     rng = np.random.default_rng(0)
     rows = np.concatenate(
         [rng.permutation(np.flatnonzero(y == k))[:n] for k, n in ((1, 25), (0, 250))]
     )
     X, y = table.to_numpy(float)[rows], y[rows]
-    figure = Figure((9, 0.5 * len(methods) + 0.6), layout="constrained")
+    figure = Figure((9, 0.5 * len(METHODS) + 0.6), layout="constrained")
     for axes, method in zip(
-        figure.subplots(len(methods) + 1), ["real rows", *methods], strict=True
+        figure.subplots(len(METHODS) + 1), ["real rows", *METHODS], strict=True
     ):
         digits = X[:16] if method == "real rows" else new_rows(method, X, y, 0)[:16]
         axes.imshow(np.hstack(digits.reshape(-1, 28, 28)), cmap="gray_r", vmin=0, vmax=255)
         axes.set(xticks=[], yticks=[])
-        axes.set_ylabel(rename(method), rotation=0, ha="right", va="center")
+        axes.set_ylabel(method, rotation=0, ha="right", va="center")
         axes.spines[:].set_visible(False)
-    figure.savefig(runner.FIGURES / name, dpi=100)
+    figure.savefig(runner.FIGURES / "fours.png", dpi=100)
 
 
 def main() -> None:
@@ -101,7 +100,7 @@ def main() -> None:
         "Distance to the true manifold, and coverage", table.loc[methods].sort_index(axis=1)
     )
     draw_shapes()
-    draw_fours(options.data, METHODS, "fours.png", str)
+    draw_fours(options.data)
 
 
 if __name__ == "__main__":

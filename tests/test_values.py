@@ -195,3 +195,10 @@ def test_numbers_and_dates_that_only_look_free_stay_valid(oversampler):
     assert pd.to_datetime(new["packed"].astype(str), errors="coerce").notna().all()
     assert (new["month"].dt.day == 1).all()
     assert (new["local"].dt.hour == 0).all()
+
+
+def test_new_rows_keep_out_of_a_neighbouring_rare_class():
+    rng, y = np.random.default_rng(0), np.repeat([0, 1, 2], [250, 25, 25])
+    X = rng.normal(size=(300, 2)) + np.array([[0, 9], [-1.5, 0], [1.5, 0]])[y]
+    new = new_rows(DEFAULT, X, y, sampling_strategy={1: 250})
+    assert (new[:, 0] > 0).mean() < 0.07  # the share of real rows that a normal curve puts there

@@ -35,6 +35,8 @@ class ManifoldData:
         How many rows are planned. ``draw`` may still be asked for any number.
     seed : int
         The seed for whatever is random in fitting.
+    n_classes : int
+        The classes in the table, this one included.
     """
 
     rare: Floats
@@ -43,6 +45,7 @@ class ManifoldData:
     groups: Indices | None = None
     n_wanted: int = 0
     seed: int = 0
+    n_classes: int = 2
     n_jobs: int | None = field(default=1, repr=False)
 
     def with_context(self, points: Floats, rows: Indices | slice) -> Floats:

@@ -31,6 +31,16 @@ def _pool_depth(data: ManifoldData) -> int:
     return int(np.clip(-(-data.n_wanted // n), max(128 // n, 1), -(-budget // n)))
 
 
+def _is_cautious(data: ManifoldData) -> bool:
+    """Whether new rows should keep well away from the background.
+
+    Leaning towards it helps against one majority. It hurts when other rare classes are there
+    too, and when categories, which new rows only copy, outnumber the numbers.
+    """
+    n_marks = 0 if data.context is None else data.context.shape[1]
+    return data.n_classes > 2 or n_marks > data.rare.shape[1]
+
+
 def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
     """Replace neighbours that lie across the majority with nearer ones, in a small class."""
     if len(near) > 2 * FEW_ROWS:
@@ -85,6 +95,7 @@ class Tangent(BaseEstimator):
         # The more often a judged row is reused, the more of its spread is left to the draw.
         late = min(0.07 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
         self.late_tangents_ = TANGENT * spread * late, TANGENT * spread * max(late, 0.4)
+        cautious = _is_cautious(data)
         candidates = Candidates(
             data,
             real,
@@ -93,8 +104,8 @@ class Tangent(BaseEstimator):
             judge,
             tangent=TANGENT * spread * (1 - late**2) ** 0.5,
             rare_tangent=RARE_TANGENT * spread,
-            blend=scarcity * min(self.spread, 1),
-            enough=min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55),
+            blend=0 if cautious else scarcity * min(self.spread, 1),
+            enough=min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55) + 0.4 * cautious,
         )
         pool, self.parents_ = self._pool(candidates, marked, size)
         self.rows_ = np.vstack([real, pool])
@@ -107,7 +118,8 @@ class Tangent(BaseEstimator):
         data = candidates.data
         n, p = data.rare.shape
         # Rivals for each place pay only while the pool is small and is drawn from about once.
-        affordable = 2**19 // (size * max(p, 256)) if data.n_wanted <= 2 * size else 1
+        fills_gaps = data.n_wanted <= 2 * size and not _is_cautious(data)
+        affordable = 2**19 // (size * max(p, 256)) if fills_gaps else 1
         n_rivals = int(np.clip(affordable, 1, self.n_candidates))
         tries = min(self.n_candidates, 4 if n_rivals > 1 else max(2**15 // size, 2))
         seeds = np.arange(size * n_rivals) % n

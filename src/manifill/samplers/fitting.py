@@ -68,6 +68,7 @@ class FitRows:
             groups=None if self._groups is None else self._groups[own],
             n_wanted=n_wanted,
             seed=as_seed(self._rng),
+            n_classes=len(self._target.classes),
             n_jobs=self._n_jobs,
         )
         return data, space.codec.pinned(numbers)
