@@ -85,7 +85,8 @@ def report(title: str, results: pd.DataFrame, planned: list[str]) -> dict[str, p
         floor = np.maximum(resampled_means(theirs), 1e-12)
         low, high = np.quantile(resampled_means(ours) / floor, [0.025, 0.975])
         top = f"{high:.2f}" if high < 100 else "unbounded"
-        ratio = f"{ours.mean() / theirs.mean():.2f} ({low:.2f} to {top})"
+        bottom = f"{low:.2f}" if low > 0 else "below 0"
+        ratio = f"{ours.mean() / theirs.mean():.2f} ({bottom} to {top})"
         table.loc["tangent over the best peer", metric] = (
             f"{ratio if theirs.mean() > 0 else 'no ratio'}, {best}"
         )

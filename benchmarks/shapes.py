@@ -72,7 +72,7 @@ def draw_fours(data: Path) -> None:
         [rng.permutation(np.flatnonzero(y == k))[:n] for k, n in ((1, 25), (0, 250))]
     )
     X, y = table.to_numpy(float)[rows], y[rows]
-    figure = Figure((9, 0.5 * len(METHODS) + 0.6), layout="constrained")
+    figure = Figure((10, 0.5 * len(METHODS) + 0.6), layout="constrained")
     for axes, method in zip(
         figure.subplots(len(METHODS) + 1), ["real rows", *METHODS], strict=True
     ):

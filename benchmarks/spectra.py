@@ -1,6 +1,5 @@
 """Table 4.1 of the thesis, on simulated gamma-ray spectra and on real strawberry spectra."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,6 @@ METHODS = ["none", *weka.CLASSIC, *weka.PRINTED, *weka.SHIPPED, "tangent"]
 N_SOURCES = {"gamma-1-minute": 39, "gamma-15-minutes": 29}
 
 
-@cache
 def spectra(data: Path, task: str, n_background: int) -> tuple[np.ndarray, np.ndarray]:
     if task in SIMULATED:
         X, y = make_gamma_spectra(n_background, N_SOURCES[task], **SIMULATED[task], random_state=1)

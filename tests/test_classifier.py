@@ -25,7 +25,8 @@ def wrap(estimator=None, **settings):
 
 
 @pytest.mark.parametrize(
-    "plain", [LogisticRegression(), RandomForestClassifier(20, random_state=0)]
+    "plain",
+    [LogisticRegression(), RandomForestClassifier(20, random_state=0), DecisionTreeClassifier()],
 )
 def test_probabilities_match_a_prevalence_of_two_percent(plain):
     ours, theirs = (m.fit(*TRAIN).predict_proba(TEST[0])[:, 1] for m in (wrap(plain), plain))
@@ -35,15 +36,13 @@ def test_probabilities_match_a_prevalence_of_two_percent(plain):
     )
 
 
-def test_averaging_draws_improves_a_tree():
-    one, five = (
-        metrics.roc_auc_score(
-            TEST[1],
-            wrap(DecisionTreeClassifier(), n_draws=n).fit(*TRAIN).predict_proba(TEST[0])[:, 1],
-        )
-        for n in (1, 5)
+def test_the_average_beats_each_of_its_trees():
+    model = wrap(DecisionTreeClassifier()).fit(*TRAIN)
+    together, *alone = (
+        metrics.roc_auc_score(TEST[1], each.predict_proba(TEST[0])[:, 1])
+        for each in (model, *model.estimators_)
     )
-    assert five > one + 0.05
+    assert together > max(alone) + 0.05
 
 
 def test_each_threshold_serves_its_own_metric():

@@ -63,10 +63,9 @@ def _fit_draw(estimator: Any, sampler: Any, real: _Rows, seed: int) -> tuple[Any
     return model, np.bincount(np.unique(y, return_inverse=True)[1], weights)
 
 
-def _logits(models: list[Any], X: Any) -> Floats:
-    """Average the models' scores, on a log scale if they are probabilities."""
-    scores = np.mean([class_scores(model, X) for model in models], axis=0)
-    return np.log(scores + _FLOOR) if hasattr(models[0], "predict_proba") else scores
+def _logits(model: Any, X: Any) -> Floats:
+    scores = class_scores(model, X)
+    return np.log(scores + _FLOOR) if hasattr(model, "predict_proba") else scores
 
 
 class OversampledClassifier(ClassifierMixin, BaseEstimator):
@@ -83,7 +82,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     sampler : sampler, optional
         ``ManifoldSampler()`` by default. Every draw gives it a seed of its own.
     n_draws : int, default=5
-        The number of models averaged.
+        The number of models fitted on all rows. The folds' models join the average too.
     threshold : str, callable, float or None, default="balanced_accuracy"
         What ``predict`` maximises on the out-of-fold rows: "balanced_accuracy", "f1",
         "matthews_corrcoef", "accuracy", or ``metric(y_true, y_pred)`` with 1 for the rare
@@ -99,7 +98,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     estimators_ : list
-        One fitted model for each draw.
+        The fitted models, those that saw every row first.
     threshold_ : float or None
         The probability of the rare class from which it is predicted.
     calibration_ : {"folds", "prior"}
@@ -150,8 +149,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             delayed(_fit_draw)(estimator, sampler, rows, as_seed(rng))
             for rows in [real] * self.n_draws + parts * per_fold
         )
-        models = [model for model, _ in fitted]
-        self.estimators_ = models[: self.n_draws]
+        self.estimators_ = models = [model for model, _ in fitted]
 
         prior = np.bincount(real.codes, weights) / weights.sum()
         self.calibration_ = "prior" if folds is None else "folds"
@@ -159,21 +157,23 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             self._calibration = Calibration(1.0, np.log(prior / fitted[0][1]))
             self.threshold_ = self._threshold(None, real, prior)
             return self
-        logits = np.empty((len(folds), len(self.classes_)))
-        for fold in range(n_folds):
-            held = np.flatnonzero(folds == fold)
-            logits[held] = _logits(
-                models[self.n_draws + fold :: n_folds], real.table.take(held).given
-            )
-        self._calibration = Calibration.fit(logits, real.codes, weights)
-        self.threshold_ = self._threshold(self._calibration(logits), real, prior)
+        logits = np.empty((per_fold, len(folds), len(self.classes_)))
+        for i, model in enumerate(models[self.n_draws :]):
+            held = np.flatnonzero(folds == i % n_folds)
+            logits[i // n_folds, held] = _logits(model, real.table.take(held).given)
+        # Each model is calibrated before the average, which then keeps the prevalence.
+        self._calibration = Calibration.fit(
+            np.concatenate(logits), np.tile(real.codes, per_fold), np.tile(weights, per_fold)
+        )
+        held_out = np.mean([self._calibration(draw) for draw in logits], axis=0)
+        self.threshold_ = self._threshold(held_out, real, prior)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each class's probability at the prevalence of the training rows."""
         check_is_fitted(self)
         validate_data(self, as_table(X).native, reset=False, skip_check_array=True)
-        return self._calibration(_logits(self.estimators_, X))
+        return np.mean([self._calibration(_logits(m, X)) for m in self.estimators_], axis=0)
 
     def predict(self, X: Any) -> Any:
         """Predict the rare class wherever its probability reaches ``threshold_``."""
