@@ -74,30 +74,44 @@ def resample(source: Path, *options: str) -> list[str]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=1000, help="of the timed CSV")
-    parser.add_argument("--cap", type=float, default=600, help="MB, for files five times larger")
-    options = parser.parse_args()
+def timings(folder: Path, megabytes: float) -> dict[str, dict[str, float]]:
     rows = {
         "--help": min((watch([*MANIFILL, "--help"]) for _ in range(5)), key=lambda r: r["seconds"]),
         "compare, the example": watch([*MANIFILL, "compare", EXAMPLE, "-t", "diagnosis"]),
     }
-    with tempfile.TemporaryDirectory() as folder:
-        text = Path(folder) / "in.csv"
-        for size, methods in ((3, METHODS), (options.megabytes, ["tangent"])):
-            write_table(text, size)
-            for method in methods:
-                rows[f"{size:g} MB CSV, {method}"] = watch(resample(text, "--method", method))
-            peer = [sys.executable, "-c", PANDAS, str(text), f"{folder}/out.csv"]
-            rows[f"{size:g} MB CSV, pandas and SMOTE"] = watch(peer)
-        for source in (text, text.with_suffix(".parquet")):
-            write_table(source, 5 * options.cap, decimals=12)
-            title = f"{5 * options.cap:g} MB {source.suffix}, capped at {options.cap:g} MB"
-            rows[title] = watch(resample(source), options.cap)
-            source.unlink()
-            source.with_stem("out").unlink()
-    runner.show("The command line", pd.DataFrame(rows, dtype=object).T.rename_axis("work"), 2)
+    text = folder / "in.csv"
+    for size, methods in ((3, METHODS), (megabytes, ["tangent"])):
+        write_table(text, size)
+        for method in methods:
+            rows[f"{size:g} MB CSV, {method}"] = watch(resample(text, "--method", method))
+        peer = [sys.executable, "-c", PANDAS, str(text), str(folder / "out.csv")]
+        rows[f"{size:g} MB CSV, pandas and SMOTE"] = watch(peer)
+    return rows
+
+
+def under_a_cap(folder: Path, cap_mb: float) -> dict[str, dict[str, float]]:
+    rows = {}
+    for source in (folder / "in.csv", folder / "in.parquet"):
+        write_table(source, 5 * cap_mb, decimals=12)
+        title = f"{5 * cap_mb:g} MB {source.suffix}, capped at {cap_mb:g} MB"
+        rows[title] = {"peak MB": watch(resample(source), cap_mb)["peak MB"]}
+        source.unlink()
+        source.with_stem("out").unlink()
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=float, default=1000, help="of the timed CSV; 0 skips")
+    parser.add_argument(
+        "--cap", type=float, default=600, help="MB, for files 5 times that; 0 skips"
+    )
+    options = parser.parse_args()
+    for part, size in ((timings, options.megabytes), (under_a_cap, options.cap)):
+        if size:
+            with tempfile.TemporaryDirectory() as folder:
+                rows = pd.DataFrame(part(Path(folder), size), dtype=object)
+            runner.show(part.__name__, rows.T.rename_axis("work"), 2)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,8 @@ def score(train: Rows, test: Rows, seed: int) -> dict[str, float]:
         MLPClassifier((hidden,), "logistic", solver="lbfgs", max_iter=40, random_state=seed),
     ]
     margins = [model.fit(X, y).predict_proba(X_test)[:, 1].astype(float) - 0.5 for model in models]
-    svm = SVC(kernel="linear").fit(X, y)
+    # The limit matters only in the rare fit on which the solver cycles for ever.
+    svm = SVC(kernel="linear", max_iter=10**6).fit(X, y)
     margins.append(X_test @ svm.coef_[0] + svm.intercept_[0])
     n_rare = y_test.sum()
     mean_rank = rankdata(margins, axis=1)[:, y_test == 1].mean()
