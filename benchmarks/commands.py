@@ -80,7 +80,7 @@ def timings(folder: Path, megabytes: float) -> dict[str, dict[str, float]]:
         "compare, the example": watch([*MANIFILL, "compare", EXAMPLE, "-t", "diagnosis"]),
     }
     text = folder / "in.csv"
-    for size, methods in ((3, METHODS), (megabytes, ["tangent"])):
+    for size, methods in ((2, METHODS), (megabytes, ["tangent"])):
         write_table(text, size)
         for method in methods:
             rows[f"{size:g} MB CSV, {method}"] = watch(resample(text, "--method", method))
