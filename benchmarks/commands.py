@@ -104,7 +104,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=1000, help="of the timed CSV; 0 skips")
     parser.add_argument(
-        "--cap", type=float, default=600, help="MB, for files 5 times that; 0 skips"
+        "--cap", type=float, default=800, help="MB, for files 5 times that; 0 skips"
     )
     options = parser.parse_args()
     for part, size in ((timings, options.megabytes), (under_a_cap, options.cap)):

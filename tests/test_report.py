@@ -41,7 +41,7 @@ def test_a_page_stands_alone_and_text_stays_text(browser, tmp_path, kind, n_plot
     result.to_html(path)
     page, requests, errors = browser.new_page(viewport={"width": 420, "height": 800}), [], []
     page.on("request", lambda request: requests.append(request.url))
-    page.on("console", errors.append)
+    page.on("console", lambda message: errors.append(message.text))
     page.goto(path.as_uri())
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
     assert not errors
