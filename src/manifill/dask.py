@@ -134,7 +134,7 @@ def _gather(part: Any, number: int, target: Hashable, shares: Any, seed: int) ->
 
 def _draw(shared: tuple[Oversampler, Any], blocks: list[Block], start: int) -> Any:
     sampler, taken = shared
-    rows, _, seeds = sampler.draw(blocks)
+    rows, _, copies = sampler.draw(blocks)
     # Text labels are spaced out, so that skipping taken ones cannot reach the next batch's.
     skip = start if taken.dtype.kind in "iufmM" else start * (len(taken) + 1)
-    return rows.set_axis(fresh_labels(taken, seeds, skip))
+    return rows.set_axis(fresh_labels(taken, copies.seeds, skip))

@@ -40,8 +40,8 @@ def draw_rarest(
         sampling_strategy={label: counts[label] + n_rows}, columns=sampler.columns or columns
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        new, _, seeds = sampler.fit(X, y, groups).draw(sampler.blocks())
-    return label, new, seeds
+        new, _, copies = sampler.fit(X, y, groups).draw(sampler.blocks())
+    return label, new, copies.seeds
 
 
 def picture(X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any) -> dict[str, Any]:

@@ -142,6 +142,6 @@ def _new_rows(dataset: Dataset, fitted: Oversampler, gathered: Any) -> Iterator[
     drawn = {str(name) for name, role in fitted.roles_.items() if role == "numeric"}
     total, done, real = sum(fitted.sampling_strategy_.values()), 0, as_table(gathered)
     for blocks in batches_of(fitted.blocks(), max(BATCH_CELLS // gathered.num_columns, 512)):
-        new, _, seeds = fitted.draw(blocks)
-        yield dataset.transcript.spell(new, real.take(seeds).native, drawn)
-        dataset.progress("Writing new rows", done := done + len(seeds), total)
+        new, _, copies = fitted.draw(blocks)
+        yield dataset.transcript.spell(new, real.assemble(copies, after_real=False), drawn)
+        dataset.progress("Writing new rows", done := done + len(copies.seeds), total)

@@ -17,9 +17,9 @@ from manifill.parallel import single_threaded_blas
 from manifill.randomness import as_seed, stream
 from manifill.samplers.contract import BaseOverSampler, TableSampler
 from manifill.samplers.fitting import FitRows, default_background, warn_if_tiny
-from manifill.samplers.source import Block, RareClass, Source, stacked
+from manifill.samplers.source import Block, Source, stacked
 from manifill.samplers.strategy import Strategy, rows_to_add
-from manifill.tables import Bounds, Overrides, Table, Target, Treatment, read_groups
+from manifill.tables import Bounds, NewRows, Overrides, Table, Target, Treatment, read_groups
 
 
 class Oversampler(TableSampler, BaseOverSampler):
@@ -38,7 +38,8 @@ class Oversampler(TableSampler, BaseOverSampler):
     scale : bool, default=True
         Standardise the columns for the manifold.
     snap : bool, default=True
-        Keep each column's habits: its step, its repeated value, or its two values.
+        Keep each column's habits: its step, its repeated value, or its two values. False also
+        keeps every category with its seed.
     random_state : int, RandomState, Generator or None
         One seed fixes the result, whatever ``n_jobs`` is.
     n_jobs : int or None, default=-1
@@ -118,18 +119,17 @@ class Oversampler(TableSampler, BaseOverSampler):
         """List the planned new rows as blocks, for ``draw``."""
         return self._source.blocks(self._counts)
 
-    def draw(self, blocks: Sequence[Block], seed: int | None = None) -> tuple[Any, Any, Indices]:
-        """Make some blocks of new rows, their labels, and the fitted row that seeded each.
+    def draw(self, blocks: Sequence[Block], seed: int | None = None) -> tuple[Any, Any, NewRows]:
+        """Make some blocks of new rows, their labels, and the fitted rows that they copy.
 
         Drawn in pieces, on any machines, they equal the new rows of ``fit_resample``.
         """
         new, _ = self._source.new_rows(blocks, self._seed if seed is None else seed, self.n_jobs)
-        seeds = np.searchsorted(self._seed_rows, new.seeds)
-        X_new = self._seed_table.assemble(replace(new, seeds=seeds), after_real=False)
+        among_seeds = new.renumbered(self._seed_rows.searchsorted)
         return (
-            X_new,
-            self._seed_target.assemble(seeds, after_real=False),
-            self._in_given_rows(new.seeds),
+            self._seed_table.assemble(among_seeds, after_real=False),
+            self._seed_target.assemble(among_seeds.seeds, after_real=False),
+            NewRows.copies(new.seeds, new.donors).renumbered(self._in_given_rows),
         )
 
     def _in_given_rows(self, rows: Indices) -> Indices:
@@ -174,9 +174,8 @@ class Oversampler(TableSampler, BaseOverSampler):
             )
             classes = {}
             for code, count in self._counts.items():
-                data, pinned = read.of_class(code, count)
-                manifold = self._fit_class(target.classes[code], data)
-                classes[code] = RareClass.of(target.rows[code], manifold, pinned)
+                data, rare = read.of_class(code, count)
+                classes[code] = replace(rare, manifold=self._fit_class(target.classes[code], data))
         self.roles_ = read.space.survey.named(table)
         self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
         self._source = Source(read.space.codec, classes)

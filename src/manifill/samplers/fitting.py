@@ -2,13 +2,15 @@
 
 import warnings
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from manifill._typing import Floats, Indices, Mask
+from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData, at_most
 from manifill.randomness import as_seed
+from manifill.samplers.source import RareClass
 from manifill.tables import Space, Table, Target, Treatment, read_groups
 
 
@@ -54,24 +56,27 @@ class FitRows:
         self._sampled = np.searchsorted(self._rows, np.sort(np.concatenate(sampled)))
         self.space = Space(table, self._rows, self.rare_rows, treatment, groups)
 
-    def of_class(self, code: int, n_wanted: int) -> tuple[ManifoldData, tuple[Mask, Floats] | None]:
-        """What the class's manifold is fitted on, and the cells that its new rows must copy."""
+    def of_class(self, code: int, n_wanted: int) -> tuple[ManifoldData, RareClass]:
+        """What the class's manifold is fitted on, and the class as yet without one."""
         space, own = self.space, self._target.rows[code]
         rare = np.searchsorted(self._rows, own)
         background = self._sampled[self._target.codes[self._rows[self._sampled]] != code]
         background = background[at_most(len(background), self._size, self._rng)]
-        numbers = space.numbers[rare]
+        numbers, rows = space.numbers[rare], np.append(rare, background)
         data = ManifoldData(
             rare=space.codec.encode(numbers),
             background=space.codec.encode(space.numbers[background]),
-            context=space.marks(rare, np.concatenate([rare, background])),
+            context=space.marks(rare, rows),
             groups=None if self._groups is None else self._groups[own],
             n_wanted=n_wanted,
             seed=as_seed(self._rng),
             n_classes=len(self._target.classes),
             n_jobs=self._n_jobs,
         )
-        return data, space.codec.pinned(numbers)
+        crossover = space.crossover(rare, rows, data.groups, n_wanted, data.seed)
+        compact: Any = np.int32 if own[-1] < 2**31 else np.int64
+        padded = np.append(own, -1).astype(compact)
+        return data, RareClass(padded, space.codec.pinned(numbers), crossover)
 
 
 def coordinates(table: Table, rare: Indices, treatment: Treatment) -> Floats:

@@ -1,9 +1,10 @@
 """A fitted source of new rows: one manifold a class, drawn from in fixed blocks."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from manifill._typing import Floats, Indices, Mask
 from manifill.manifolds import Manifold
 from manifill.parallel import blocks, single_threaded_blas, thread_map
 from manifill.randomness import stream
-from manifill.tables import Codec, NewRows
+from manifill.tables import Codec, Crossover, NewRows
 from manifill.tables.base import Sink
 
 _GOLDEN = (5**0.5 - 1) / 2
@@ -34,15 +35,9 @@ class RareClass:
     """
 
     rows: Indices
-    manifold: Manifold | None
     pinned: tuple[Mask, Floats] | None
-
-    @classmethod
-    def of(
-        cls, rows: Indices, manifold: Manifold | None, pinned: tuple[Mask, Floats] | None
-    ) -> Self:
-        compact: Any = np.int32 if rows[-1] < 2**31 else np.int64
-        return cls(np.append(rows, -1).astype(compact), manifold, pinned)
+    crossover: Crossover | None
+    manifold: Manifold | None = None
 
 
 @dataclass(frozen=True)
@@ -73,20 +68,31 @@ class Source:
             self.classes[block.code].rows.take(own)[:, None]
             for block, own in zip(wanted, seeds, strict=True)
         ]
+        all_seeds = stacked(parents)[:, 0]
         ends = [0, *accumulate(map(len, seeds))]
+        spans = list(map(slice, ends, ends[1:]))
+        donors: dict[int, Indices] = defaultdict(all_seeds.copy)
+        mates: list[list[Indices]] = [[] for _ in wanted]
+        for i, block in enumerate(wanted):
+            if (crossover := (rare := self.classes[block.code]).crossover) is not None:
+                rows, others = map(rare.rows.take, crossover.of_rows(block.start, seeds[i]))
+                for position, column in zip(crossover.columns.tolist(), rows.T, strict=True):
+                    donors[position][spans[i]] = column
+                mates[i] = [others]
+                parents[i] = np.hstack([parents[i], others])
 
         def draw(sink: Sink) -> list[Any]:
             def draw_block(i: int) -> Any:
-                values, parents[i] = self._draw(wanted[i], seeds[i], seed)
-                return sink(slice(ends[i], ends[i + 1]), values)
+                values, drawn_from = self._draw(wanted[i], seeds[i], seed)
+                parents[i] = np.hstack([drawn_from, *mates[i]])
+                return sink(spans[i], values)
 
             with single_threaded_blas():
                 return thread_map(draw_block, range(len(wanted)), n_jobs)
 
-        all_seeds = stacked(parents)[:, 0]
         if not len(self.codec.columns):
-            return NewRows.copies(all_seeds), parents
-        return NewRows(all_seeds, self.codec.columns, draw), parents
+            return NewRows.copies(all_seeds, dict(donors)), parents
+        return NewRows(all_seeds, self.codec.columns, draw, dict(donors)), parents
 
     def _turns(self, code: int, seed: int) -> Indices:
         return stream(seed, _SEED_ORDER, code).permutation(len(self.classes[code].rows) - 1)

@@ -4,6 +4,7 @@ from manifill.tables.base import NewRows, Table
 from manifill.tables.bounds import Bounds
 from manifill.tables.codec import Codec
 from manifill.tables.containers import as_table
+from manifill.tables.crossover import Crossover
 from manifill.tables.roles import Overrides, Role, Survey, survey
 from manifill.tables.space import Space, Treatment
 from manifill.tables.target import Target, read_groups
@@ -11,6 +12,7 @@ from manifill.tables.target import Target, read_groups
 __all__ = [
     "Bounds",
     "Codec",
+    "Crossover",
     "NewRows",
     "Overrides",
     "Role",

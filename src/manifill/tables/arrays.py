@@ -50,6 +50,8 @@ class ArrayTable(Table):
         is_plain = real.dtype.kind in PLAIN_KINDS
         if not is_plain or len(new.columns) < self.n_columns:
             made[:] = real.take(new.seeds, axis=0)
+        for position, rows in new.donors.items():
+            made[:, position] = real[rows, position]
         if is_plain:
             new.draw(
                 lambda rows, values: made.__setitem__(

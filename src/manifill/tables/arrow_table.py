@@ -33,12 +33,11 @@ class ArrowTable(Table):
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
         drawn = dict(zip(new.columns.tolist(), new.matrix().T, strict=True))
-        seeds = pa.array(new.seeds)
         made = self._like_native(
             [
                 self._drawn_column(position, drawn[position], new.seeds)
                 if position in drawn
-                else _gather(column, seeds)
+                else _gather(column, pa.array(new.copied_into(position)))
                 for position, column in enumerate(self.native.columns)
             ]
         )

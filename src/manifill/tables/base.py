@@ -1,8 +1,8 @@
 """What the rest of the package asks of a table, whichever library holds it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import gcd
 from typing import Any, Self, SupportsInt
@@ -26,16 +26,26 @@ class NewRows:
     """Rows yet to be made: copies of ``seeds``, with drawn numbers in ``columns``.
 
     ``draw(sink)`` hands each block of numbers to ``sink``, on any thread, and returns
-    the answers in order. A NaN stands for the seed's own gap.
+    the answers in order. A NaN stands for the seed's own gap. ``donors`` gives, for a few
+    copied columns, the rows to copy in place of the seeds.
     """
 
     seeds: Indices
     columns: Indices
     draw: Callable[[Sink], list[Any]]
+    donors: Mapping[int, Indices] = field(default_factory=dict)
 
     @classmethod
-    def copies(cls, seeds: Indices) -> Self:
-        return cls(seeds, NO_COLUMNS, lambda sink: [])
+    def copies(cls, seeds: Indices, donors: Mapping[int, Indices] | None = None) -> Self:
+        return cls(seeds, NO_COLUMNS, lambda sink: [], donors or {})
+
+    def copied_into(self, position: int) -> Indices:
+        """The real rows that a column's new cells come from."""
+        return self.donors.get(position, self.seeds)
+
+    def renumbered(self, number: Callable[[Indices], Indices]) -> Self:
+        donors = {position: number(rows) for position, rows in self.donors.items()}
+        return replace(self, seeds=number(self.seeds), donors=donors)
 
     def matrix(self) -> Floats:
         """Draw every number, with each column contiguous."""
@@ -170,10 +180,6 @@ class Table(ABC):
 
         thread_map(scan, np.flatnonzero(~plain).tolist(), n_jobs if self.n_rows > 2**16 else 1)
         return found
-
-    def _sources(self, new: NewRows, after_real: bool) -> Indices:
-        """The real row behind each row of the result."""
-        return np.concatenate([np.arange(self.n_rows * after_real), new.seeds])
 
     def _drawn_column(self, position: int, values: Floats, seeds: Indices) -> pa.Array:
         """Type the drawn numbers as the column is, with each gap spelt as its seed's."""

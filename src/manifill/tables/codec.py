@@ -113,9 +113,13 @@ class Codec:
             np.copyto(matrix, np.where(present, means, self._median - self._centre), where=gaps)
         return matrix
 
+    def pins(self, numbers: Floats) -> Mask:
+        """Which cells a new row copies from its seed: gaps and repeated values."""
+        return self._is_gap(numbers) | (numbers == self._spike)
+
     def pinned(self, numbers: Floats) -> tuple[Mask, Floats] | None:
-        """Find the cells that new rows copy from these seeds: gaps and repeated values."""
-        keep = self._is_gap(numbers) | (numbers == self._spike)
+        """The pins of these seeds and the values there, if there are any."""
+        keep = self.pins(numbers)
         return (keep, numbers.clip(*self._bounds)) if keep.any() else None
 
     def decode(self, rows: Floats) -> Floats:

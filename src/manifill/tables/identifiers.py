@@ -55,14 +55,14 @@ def packed_dates(sample: Floats, extremes: Floats) -> Mask:
     return found
 
 
-def _follows(codes: Indices, sample: Floats) -> Mask:
+def follows(codes: Indices, sample: Floats | Indices) -> Mask:
     """Which columns of ``sample`` hold one value for each code."""
     _, first, level = np.unique(codes, return_index=True, return_inverse=True)
-    follows = np.ones(sample.shape[1], bool)
+    found = np.ones(sample.shape[1], bool)
     for rows in (slice(-16, None), slice(None)):
-        own = sample[rows, follows]
-        follows[follows] = (own == sample[first[level[rows]]][:, follows]).all(axis=0)
-    return follows
+        own = sample[rows, found]
+        found[found] = (own == sample[first[level[rows]]][:, found]).all(axis=0)
+    return found
 
 
 def group_columns(
@@ -75,7 +75,7 @@ def group_columns(
     if cells.kind_of(given) <= Kind.DECIMAL:
         found += numbers[(sample == cells.to_floats(given)[:, None]).all(axis=0)].tolist()
     if 1 < len(levels) < len(rows):
-        alike = np.flatnonzero(whole_columns(sample) & _follows(codes, sample))
+        alike = np.flatnonzero(whole_columns(sample) & follows(codes, sample))
         found += [numbers[j] for j in alike if len(np.unique(sample[:, j])) == len(levels)]
     for position in np.flatnonzero(np.isin(table.kinds, [Kind.CATEGORY, Kind.TEXT])):
         if (cells.factorize(table.column(position).take(rows))[0] == codes).all():
@@ -89,5 +89,5 @@ def category_numbers(table: Table, categories: Indices, rows: Indices, sample: F
     for position in categories:
         codes, levels = cells.factorize(table.column(position).take(rows))
         if 2 < len(levels) <= len(rows) / 5:
-            found |= _follows(codes, sample)
+            found |= follows(codes, sample)
     return found & (sample != sample[0]).any(axis=0) if found.any() else found

@@ -76,7 +76,7 @@ class PandasTable(Table):
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
         n_real = self.n_rows * after_real
-        sources = self._sources(new, after_real)
+        sources = np.append(np.arange(n_real), new.seeds)
         by_dtype: dict[Any, list[int]] = {}
         for place, position in enumerate(new.columns):
             is_plain = self._plain_kinds[position] >= 0
@@ -99,14 +99,22 @@ class PandasTable(Table):
             self._typed_column(position, values, sources)
             for position, values in zip(new.columns[typed], typed_values.T, strict=True)
         ]
-        if len(copied := np.setdiff1d(np.arange(self.n_columns), new.columns)):
-            frame = self.native.iloc[:, copied].set_axis(copied, axis=1).reset_index(drop=True)
-            parts.append(frame.take(sources).reset_index(drop=True))
+        parts += [
+            self._gather([position], np.append(np.arange(n_real), rows))
+            for position, rows in new.donors.items()
+        ]
+        others = np.append(new.columns, list(new.donors))
+        if copied := np.setdiff1d(np.arange(self.n_columns), others).tolist():
+            parts.append(self._gather(copied, sources))
         result = pd.concat(parts, axis=1).sort_index(axis=1) if len(parts) > 1 else parts[0]
         result.columns = self.native.columns
         result.index = self._index(new.seeds, after_real)
         result.attrs = self.native.attrs
         return result
+
+    def _gather(self, columns: list[int], rows: Indices) -> Any:
+        frame = self.native.iloc[:, columns].set_axis(columns, axis=1).reset_index(drop=True)
+        return frame.take(rows).reset_index(drop=True)
 
     def _start_block(self, columns: Indices, n_real: int, n_rows: int, n_jobs: int | None) -> Any:
         """Allocate the result's columns of one plain dtype, with the real rows in place."""

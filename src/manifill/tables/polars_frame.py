@@ -51,7 +51,7 @@ class PolarsTable(Table):
         return self.native[rows]
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        values, seeds = new.matrix(), pl.Series(new.seeds)
+        values = new.matrix()
         drawn = pl.from_numpy(values, list(map(str, new.columns)), orient="row")
         columns = dict(zip(new.columns.tolist(), drawn.get_columns(), strict=True))
         has_gaps = np.isnan(values.min(axis=0, initial=0))
@@ -61,7 +61,7 @@ class PolarsTable(Table):
             columns[position] = pl.Series(real.name, typed).cast(real.dtype)
         made = pl.DataFrame(
             [
-                columns[position] if position in columns else real.gather(seeds)
+                columns[position] if position in columns else real.gather(new.copied_into(position))
                 for position, real in enumerate(self._frame.get_columns())
             ]
         )

@@ -7,15 +7,12 @@ import pyarrow as pa
 
 from manifill._typing import Floats, Indices
 from manifill.limits import check_memory
-from manifill.tables import cells
 from manifill.tables.base import Table
 from manifill.tables.bounds import Bounds
+from manifill.tables.categories import Categories, sets_a_number
 from manifill.tables.codec import Codec
-from manifill.tables.roles import Overrides, Role, survey
-
-_MOST_LEVELS = 24
-# Rows of different categories lie as far apart as one standard deviation of a number.
-_MISMATCH = np.float32(0.5**0.5)
+from manifill.tables.crossover import MOST_COLUMNS, Crossover, are_often_new
+from manifill.tables.roles import Overrides, survey
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Space:
     """Some ``rows`` of a table, with the ``survey`` and the ``codec`` that they give.
 
     ``numbers`` holds their numeric columns. Those that are zero in all of a sparse table's
-    ``rare`` rows are left out, since new rows keep them at zero.
+    ``rare`` rows are left out, since new rows keep them at zero. The methods count within ``rows``.
     """
 
     def __init__(
@@ -64,25 +61,27 @@ class Space:
             n_rare=len(rare),
         )
         self.numbers = found.sample[:, self.codec.places]
-
-        is_category = found.roles == Role.category
-        is_flag = is_category[found.numbers] & found.two_valued
-        is_category[found.numbers[is_flag]] = False
-        flags = found.sample[:, is_flag] == found.extremes[1, is_flag]
-        self._flags = np.hstack([flags, self.codec.at_sentinel(self.numbers)])
-        self._codes = [
-            cells.factorize(table.column(position).take(rows))[0]
-            for position in np.flatnonzero(is_category)
-        ]
+        self._categories, self._snap = Categories(table, rows, found), treatment.snap
 
     def marks(self, rare: Indices, rows: Indices) -> Floats:
-        """Give ``rows`` their flags, and mark the levels that are commonest in ``rare``.
+        """The coordinates of ``rows`` beyond their numbers: categories, and sentinels."""
+        sentinels = self.codec.at_sentinel(self.numbers)[rows]
+        return np.hstack([self._categories.marks(rare, rows), sentinels])
 
-        Both count within this space's rows. The width is bounded, however many levels there are.
-        """
-        marks = [self._flags[rows].astype(np.float32)]
-        for codes in self._codes:
-            levels, counts = np.unique(codes[rare], return_counts=True)
-            commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
-            marks.append((codes[rows, None] == commonest) * _MISMATCH)
-        return np.hstack(marks)
+    def crossover(
+        self, rare: Indices, rows: Indices, groups: Indices | None, n_wanted: int, seed: int
+    ) -> Crossover | None:
+        """Plan how the ``rare`` rows, which begin ``rows``, trade categories, if they should."""
+        categories, n = self._categories, len(rare)
+        if not self._snap or not len(categories.positions):
+            return None
+        codes, numbers = categories.codes(rows), self.numbers[rows]
+        pins = self.codec.pins(numbers)
+        varies, pin_varies = ((cells[:n] != cells[0]).any(axis=0) for cells in (codes, pins))
+        codes, pins = codes[:, varies], pins[:, pin_varies]
+        if not 1 < codes.shape[1] <= MOST_COLUMNS - pins.shape[1] or not are_often_new(codes):
+            return None
+        stays = categories.set_by_carried[varies] | sets_a_number(codes, self.codec.encode(numbers))
+        codes = np.hstack([codes[:, ~stays], codes[:, stays], pins])
+        traded = categories.positions[varies][~stays]
+        return Crossover.of(traded, codes, n, groups, n_wanted, seed) if len(traded) else None

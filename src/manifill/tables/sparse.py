@@ -14,6 +14,13 @@ from manifill.tables.base import NewRows, Table
 from manifill.tables.cells import Kind
 
 
+def _with_columns(rows: Any, columns: Indices, values: Any) -> Any:
+    """Replace ``columns`` of compressed rows, which are used up."""
+    rows.data[np.isin(rows.indices, columns)] = 0
+    placed = (values.data, columns[values.indices].astype(np.int32), values.indptr)
+    return rows + sparse.csr_array(placed, shape=rows.shape).sorted_indices()
+
+
 class SparseTable(Table):
     def __init__(self, native: Any) -> None:
         super().__init__(native)
@@ -53,16 +60,13 @@ class SparseTable(Table):
         dtype = self._rows.dtype
 
         def compress(rows: slice, values: Floats) -> Any:
-            drawn = sparse.csr_array(cells.held_by(dtype, values).astype(dtype))
-            return sparse.csr_array(
-                (drawn.data, new.columns[drawn.indices].astype(np.int32), drawn.indptr),
-                shape=(len(values), self.n_columns),
-            )
+            return sparse.csr_array(cells.held_by(dtype, values).astype(dtype))
 
         made = self._rows[new.seeds]
         if drawn := new.draw(compress):
-            made.data[np.isin(made.indices, new.columns)] = 0
-            made = made + sparse.vstack(drawn, format="csr")
+            made = _with_columns(made, new.columns, sparse.vstack(drawn, format="csr"))
+        if traded := [self._rows[:, [at]][rows] for at, rows in new.donors.items()]:
+            made = _with_columns(made, np.array([*new.donors]), sparse.hstack(traded, format="csr"))
         if after_real:
             made = sparse.vstack([self._rows, made], format="csr")
         return self._as_given(made)
