@@ -76,6 +76,17 @@ def test_shares_of_flags_categories_repeats_and_gaps_are_kept():
     assert new["gappy"].isna().mean() == pytest.approx(real["gappy"].isna().mean(), abs=0.01)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_values_pile_up_on_a_bound_only_where_real_ones_do(sign):
+    X, y = frame_with(
+        amount=lambda rng, n: sign * rng.lognormal(0, 2, n),
+        score=lambda rng, n: sign * rng.poisson(1.5, n),
+    )
+    new = new_rows(DEFAULT, X, y)
+    assert (sign * new["amount"] > (sign * X["amount"]).min()).all()
+    assert (new["score"] == 0).mean() > (X["score"][y == 1] == 0).mean() / 2
+
+
 def test_nothing_is_smeared_towards_a_sentinel(oversampler):
     X, y = frame_with(
         never=lambda rng, n: np.where(rng.random(n) < 0.7, 999, rng.integers(20, size=n))

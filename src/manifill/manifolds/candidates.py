@@ -10,10 +10,7 @@ from manifill.manifolds.base import ManifoldData, combine, pick
 from manifill.manifolds.judge import Judge
 
 PARTNERS = 7
-STEP = 0.5
-PULL = 0.25
-RARE_TANGENT = 0.4
-BLEND_FROM = 0.6
+STEP = 0.4
 
 
 @cache
@@ -38,7 +35,6 @@ class Candidates:
     real : the rare rows and then the background rows.
     near_rare, near_background : each rare row's neighbours, as positions in ``real``.
     tangent, rare_tangent : the sizes of the two borrowed differences.
-    blend : how far a column may move towards a background row, from 0 to 1.
     enough : the score at which the judge accepts a row.
     """
 
@@ -49,14 +45,7 @@ class Candidates:
     judge: Judge
     tangent: float
     rare_tangent: float
-    blend: float
     enough: float
-
-    @cached_property
-    def _ingredients(self) -> Floats:
-        """The real rows, and then the mean of each rare row's rare neighbours."""
-        evenly = np.full(self.near_rare.shape, 1 / self.near_rare.shape[1], np.float32)
-        return np.vstack([self.real, combine(self.real, self.near_rare, evenly)])
 
     @cached_property
     def _range(self) -> tuple[Floats, Floats]:
@@ -99,25 +88,11 @@ class Candidates:
                 partners,
                 *two_of(self.near_rare, seeds, rng),
                 *two_of(self.near_background, seeds, rng),
-                len(self.real) + seeds,
             ]
         )
         weights = np.empty(chosen.shape, np.float32)
-        weights[:, 1] = (1 - PULL) * STEP * rng.random(len(seeds))
-        weights[:, 0] = 1 - PULL - weights[:, 1]
+        weights[:, 1] = STEP * rng.random(len(seeds))
+        weights[:, 0] = 1 - weights[:, 1]
         rare, borrowed = self.rare_tangent / 2**0.5, self.tangent / 2**0.5
-        weights[:, 2:] = rare, -rare, borrowed, -borrowed, PULL
-        rows = combine(self._ingredients, chosen, weights)
-
-        # Some columns move towards a background row. Which ones is read off a difference of real
-        # rows, so that correlated columns move together and a smooth spectrum stays smooth.
-        first, second = rng.integers(len(self.real), size=(2, len(seeds)))
-        share = self.real.take(first, axis=0)
-        share -= self.real.take(second, axis=0)
-        share *= self.blend / 2**0.5
-        share -= self.blend * BLEND_FROM
-        towards = self.real.take(pick(self.near_background, seeds, rng), axis=0)
-        towards -= rows
-        towards *= share.clip(0, self.blend, out=share)
-        rows += towards
-        return rows, chosen[:, :4]
+        weights[:, 2:] = rare, -rare, borrowed, -borrowed
+        return combine(self.real, chosen, weights), chosen[:, :4]

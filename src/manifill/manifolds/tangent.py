@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 
 from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData, at_most, combine
-from manifill.manifolds.candidates import RARE_TANGENT, Candidates, two_of
+from manifill.manifolds.candidates import Candidates, two_of
 from manifill.manifolds.coverage import fill_gaps
 from manifill.manifolds.judge import Judge
 from manifill.manifolds.settings import check_counts, check_sizes
@@ -16,7 +16,7 @@ from manifill.randomness import stream
 
 RARE_NEIGHBORS = 24
 BACKGROUND_NEIGHBORS = 14
-TANGENT = 0.9
+TANGENT = 0.6
 # The settings suit a class of up to this many rows. A larger one needs less invented.
 FEW_ROWS = 25
 # The judge's score halfway between two rare rows that have the majority between them.
@@ -31,14 +31,16 @@ def _pool_depth(data: ManifoldData) -> int:
     return int(np.clip(-(-data.n_wanted // n), max(128 // n, 1), -(-budget // n)))
 
 
-def _is_cautious(data: ManifoldData) -> bool:
-    """Whether new rows should keep well away from the background.
+def _enough(data: ManifoldData) -> float:
+    """The score at which the judge accepts a row.
 
-    Leaning towards it helps against one majority. It hurts when other rare classes are there
-    too, and when categories, which new rows only copy, outnumber the numbers.
+    Rows near the border help a small class against one majority. They hurt a large class, other
+    rare classes, and a table whose categories outnumber its numbers.
     """
+    n, p = data.rare.shape
     n_marks = 0 if data.context is None else data.context.shape[1]
-    return data.n_classes > 2 or n_marks > data.rare.shape[1]
+    caution = 0.4 if data.n_classes > 2 or n_marks > p else 0
+    return float(min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55)) + caution
 
 
 def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
@@ -55,9 +57,9 @@ def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
 class Tangent(BaseEstimator):
     """Borrow directions from the background, and let a judge choose among the results.
 
-    For a seed ``x``, a candidate is ``x + t (u - x)``, drawn a little towards the mean of x's rare
-    neighbours, plus ``(a - b) / sqrt 2`` for two background rows near x, plus a smaller difference
-    of two rare rows. Some of its columns then move towards a background row.
+    For a seed ``x``, a candidate is ``x + t (u - x) + 0.6 (v - w + a - b) / sqrt 2``, where ``u``,
+    ``v`` and ``w`` are rare rows near x, ``a`` and ``b`` are background rows near x, and ``t`` is
+    uniform up to 0.4.
 
     Fitting makes a bounded pool of candidates that the judge accepts, preferring those in places
     that the class does not cover yet. A new row is one of its seed's, plus one more borrowed
@@ -90,22 +92,19 @@ class Tangent(BaseEstimator):
 
         self.depth_ = _pool_depth(data)
         size = n * self.depth_
-        scarcity = min(FEW_ROWS / n, 1)
-        spread = self.spread * scarcity**0.1
+        spread = TANGENT * self.spread * min(FEW_ROWS / n, 1) ** 0.1
         # The more often a judged row is reused, the more of its spread is left to the draw.
         late = min(0.07 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
-        self.late_tangents_ = TANGENT * spread * late, TANGENT * spread * max(late, 0.4)
-        cautious = _is_cautious(data)
+        self.late_tangents_ = spread * late, spread * max(late, 0.6)
         candidates = Candidates(
             data,
             real,
             _reachable(data.rare_neighbors(RARE_NEIGHBORS, real[:n] * weights), marked, judge),
             self.near_background_,
             judge,
-            tangent=TANGENT * spread * (1 - late**2) ** 0.5,
-            rare_tangent=RARE_TANGENT * spread,
-            blend=0 if cautious else scarcity * min(self.spread, 1),
-            enough=min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55) + 0.4 * cautious,
+            tangent=spread * (1 - late**2) ** 0.5,
+            rare_tangent=spread,
+            enough=_enough(data),
         )
         pool, self.parents_ = self._pool(candidates, marked, size)
         self.rows_ = np.vstack([real, pool])
@@ -118,7 +117,8 @@ class Tangent(BaseEstimator):
         data = candidates.data
         n, p = data.rare.shape
         # Rivals for each place pay only while the pool is small and is drawn from about once.
-        fills_gaps = data.n_wanted <= 2 * size and not _is_cautious(data)
+        # With other rare classes, the gaps that they would fill are those classes' places.
+        fills_gaps = data.n_wanted <= 2 * size and data.n_classes == 2
         affordable = 2**19 // (size * max(p, 256)) if fills_gaps else 1
         n_rivals = int(np.clip(affordable, 1, self.n_candidates))
         tries = min(self.n_candidates, 4 if n_rivals > 1 else max(2**15 // size, 2))

@@ -1,14 +1,15 @@
 """The range that new values must stay in."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
 
 from manifill._typing import Floats, Indices
 from manifill.tables import cells
-from manifill.tables.base import Table
+from manifill.tables.base import Table, as_run
 from manifill.tables.cells import Kind
 from manifill.tables.roles import position_of
 
@@ -51,3 +52,33 @@ def _pair(table: Table, position: int, pair: tuple[Any, Any] | None) -> tuple[fl
     if not ends[0] <= ends[1]:
         raise ValueError(problem)
     return ends
+
+
+@dataclass(frozen=True)
+class CrowdedEnd:
+    """Bounds that lie close to most of their ``columns``, as 0 does to amounts of money.
+
+    Clipping would pile new values there, which is right only if real ones pile there too.
+    ``room`` leads from each bound to its column's median.
+    """
+
+    columns: Indices
+    bound: Floats
+    room: Floats
+
+    @classmethod
+    def of(
+        cls, ordered: Floats, median: Floats, spread: Floats, bound: Floats, inwards: int
+    ) -> Self:
+        """Each row of ``ordered`` is a column. ``inwards`` is 1 from below, and -1 from above."""
+        room = median - bound
+        at = np.flatnonzero((inwards * room > 0) & (inwards * room < 1.5 * spread))
+        at = at[(ordered[at] == bound[at, None]).mean(axis=1) < 0.05]
+        return cls(at, bound[at], room[at])
+
+    def fold(self, values: Floats) -> None:
+        """Move values from beyond a bound to between it and the median, in place."""
+        excess = (self.bound - values[:, as_run(self.columns)]) / self.room
+        rows, at = np.divmod(beyond := np.flatnonzero(excess > 0), max(len(self.columns), 1))
+        share = 1 - 1 / (1 + excess.take(beyond))
+        values[rows, self.columns[at]] = self.bound[at] + share * self.room[at]

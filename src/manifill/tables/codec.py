@@ -4,7 +4,7 @@ import numpy as np
 
 from manifill._typing import Floats, Indices, Mask
 from manifill.tables.base import Table, as_run, end_to_end, rows_at_once
-from manifill.tables.bounds import Bounds, resolve
+from manifill.tables.bounds import Bounds, CrowdedEnd, resolve
 from manifill.tables.repeats import ordinary_range, spikes
 from manifill.tables.roles import Role, Survey
 from manifill.tables.steps import Steps
@@ -56,6 +56,8 @@ class Codec:
         self._median, spread = _median_and_spread(ordered)
         self._centre = self._median if scale else np.zeros_like(spread)
         self._scale = spread if scale else np.ones_like(spread)
+        ends = ((self._low, 1), (self._high, -1)) if snap else ()
+        self._crowded = [CrowdedEnd.of(ordered, self._median, spread, *end) for end in ends]
         self._tiled = np.tile(
             [self._scale, self._centre, self._low, self._high], rows_at_once(len(drawn))
         )
@@ -129,6 +131,8 @@ class Codec:
         wide *= scale
         wide += centre
         values = wide.reshape(rows.shape)
+        for end in self._crowded:
+            end.fold(values)
         if len(self._stepped):
             stepped = as_run(self._stepped)
             values[:, stepped] = self._steps.snap(values[:, stepped])

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from manifill._typing import Indices, Mask
 from manifill.randomness import stream
 
-MOST_COLUMNS = 256
+_FEWEST_COLUMNS, _MOST_COLUMNS = 4, 256
 _MOST_LEVELS = 1024
 _MOST_CHECKS = 2**22
 _MOST_PAIRS = 2**11
@@ -22,11 +22,13 @@ _ROUNDS = 2
 _TELLING_ABSENCE = 3
 
 
-def are_often_new(codes: Indices) -> bool:
-    """Whether a quarter of these rows have a combination that no other has.
+def has_room_for_new(codes: Indices, n_fixed: int) -> bool:
+    """Whether there are several categories, and a quarter of rows have their own combination.
 
     Otherwise the table already lists the combinations that can occur.
     """
+    if not _FEWEST_COLUMNS <= codes.shape[1] <= _MOST_COLUMNS - n_fixed:
+        return False
     _, counts = np.unique(codes, axis=0, return_counts=True)
     return bool(4 * (counts == 1).sum() >= len(codes))
 

@@ -11,7 +11,7 @@ from manifill.tables.base import Table
 from manifill.tables.bounds import Bounds
 from manifill.tables.categories import Categories, sets_a_number
 from manifill.tables.codec import Codec
-from manifill.tables.crossover import MOST_COLUMNS, Crossover, are_often_new
+from manifill.tables.crossover import Crossover, has_room_for_new
 from manifill.tables.roles import Overrides, survey
 
 
@@ -79,7 +79,7 @@ class Space:
         pins = self.codec.pins(numbers)
         varies, pin_varies = ((cells[:n] != cells[0]).any(axis=0) for cells in (codes, pins))
         codes, pins = codes[:, varies], pins[:, pin_varies]
-        if not 1 < codes.shape[1] <= MOST_COLUMNS - pins.shape[1] or not are_often_new(codes):
+        if not has_room_for_new(codes, pins.shape[1]):
             return None
         stays = categories.set_by_carried[varies] | sets_a_number(codes, self.codec.encode(numbers))
         codes = np.hstack([codes[:, ~stays], codes[:, stays], pins])
