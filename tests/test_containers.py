@@ -184,3 +184,38 @@ def test_binned_columns_and_labels():
     X_res, y_res = ManifoldSampler().fit_resample(X, y)
     assert (X_res["band"].dtype, y_res.dtype) == (X["band"].dtype, y.dtype)
     assert y_res.value_counts().nunique() == 1
+
+
+@pytest.mark.parametrize(
+    "dtype", [pa.binary_view(), pa.string_view(), pa.dictionary(pa.int8(), pa.string_view())]
+)
+def test_arrow_views_keep_their_type(dtype):
+    X, y = blobs(n_columns=1)
+    words = pa.array(["p", "q", "r", "s"] * 50, getattr(dtype, "value_type", dtype))
+    if pa.types.is_dictionary(dtype):
+        words = pa.DictionaryArray.from_arrays(pa.array([0, 1, 2, 3] * 50, pa.int8()), words[:4])
+    table = pa.table({"x": X[:, 0], "word": words})
+    result = ManifoldSampler(random_state=0).fit_resample(table, y)[0]
+    assert result.schema == table.schema
+    assert set(result["word"].to_pylist()) == set(words.to_pylist())
+
+
+def test_columns_that_cannot_be_gathered_are_named():
+    X, y = blobs(n_columns=1)
+    runs = pa.table({"odd": pa.RunEndEncodedArray.from_arrays([len(y)], [1.0])})
+    for table in (runs, pd.DataFrame({"odd": X[:, 0].astype(">f8")})):
+        with pytest.raises(ValueError, match="Column 'odd'"):
+            ManifoldSampler().fit_resample(table, y)
+
+
+def test_numbers_held_as_text_are_pointed_out():
+    X, y = blobs()
+    with pytest.warns(UserWarning, match="0, 1, 2, 3 hold numbers as text"):
+        ManifoldSampler().fit_resample(X.round(3).astype(str), y)
+
+
+def test_bounds_that_a_copied_column_cannot_keep_are_refused():
+    X, y = blobs()
+    X[:, 0] = np.where(X[:, 0] > 0, 10, 0)
+    with pytest.raises(ValueError, match="Column 0 is copied"):
+        ManifoldSampler(bounds={0: (0, 5)}).fit_resample(X, y)

@@ -1,16 +1,18 @@
 """Files as people save them give the clean file's rows, or a message that names the cause."""
 
+import bz2
 import csv
 import datetime
 import gzip
 import re
+from itertools import count
 from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
 
-from tests.support import as_csv, patients, with_column
+from tests.support import as_csv, from_csv, patients, with_column
 
 ROWS = patients()
 TEXT = as_csv(ROWS)
@@ -32,6 +34,8 @@ def with_cell(row, column, cell, rows=ROWS):
         *(TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
         "\ufeff".encode("utf-16-be") + TEXT.encode("utf-16-be"),
         gzip.compress(TEXT.encode()),
+        bz2.compress(TEXT.encode()),
+        as_csv(ROWS, quoting=csv.QUOTE_ALL).replace('","', '", "'),
         "Patients, by class\n\n# exported today\n" + TEXT,
         "class,,,,,\n,,,,,\n" + TEXT,
         "sep=,\n" + TEXT,
@@ -41,7 +45,7 @@ def with_cell(row, column, cell, rows=ROWS):
         TEXT.replace(",", " , "),
         as_csv([ROWS[0], *([f"{cell} " for cell in row] for row in ROWS[1:])]),
     ],
-    ids=range(17),
+    ids=count(),
 )
 def test_the_same_rows_as_from_the_clean_file(cli, saved):
     assert cli.rows(saved) == cli.rows(ROWS)
@@ -252,3 +256,24 @@ def test_periods_and_durations_are_readable_in_csv(cli):
     table["month"] = pd.PeriodIndex(table["seen"], freq="M")
     table.assign(wait=pd.Timedelta(seconds=888)).to_parquet("in.parquet")
     assert cli.rows(None, source="in.parquet")[1][-2:] == [ROWS[1][3][:7], "0 days 00:14:48"]
+
+
+def test_a_lone_group_mark_among_small_numbers_is_not_read_as_thousands(cli):
+    assert "line 6 has '1,234'" in cli.error(with_cell(5, "weight", "1,234"))
+
+
+def test_negative_numbers_keep_their_brackets(cli):
+    def in_brackets(cell):
+        return f"${float(cell) - 70:.2f}" if float(cell) >= 70 else f"(${70 - float(cell):.2f})"
+
+    new = [row[1] for row in cli.rows(with_column(ROWS, "weight", in_brackets))[len(ROWS) :]]
+    assert all(re.fullmatch(r"\$\d+\.\d\d|\(\$\d+\.\d\d\)", cell) for cell in new)
+    assert any(cell.startswith("(") for cell in new)
+
+
+def test_duplicates_stay_on_one_side_of_the_test_split(cli):
+    rows = [ROWS[0], *([f"{i:03}", *row[1:]] for i, row in enumerate(ROWS[1:] * 2))]
+    train = cli.rows(rows, "--test-output", "test.csv")
+    test = from_csv(Path("test.csv").read_text("utf-8"))[1:]
+    assert len(test) == len(rows) // 4
+    assert not {tuple(row[1:]) for row in train} & {tuple(row[1:]) for row in test}

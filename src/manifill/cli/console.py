@@ -14,7 +14,7 @@ from manifill.messages import listed
 
 _ROLE_WORDS = {
     "numeric": "drawn as numbers",
-    "category": "copied from the seed row as categories",
+    "category": "copied from real rare rows",
     "carry": "carried from the seed row and otherwise ignored",
 }
 

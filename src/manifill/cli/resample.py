@@ -107,7 +107,7 @@ def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[
             "They are for training only."
         )
         if "numeric" not in summary.roles.values():
-            lines.append("No column is numeric, so they are copies of real rows.")
+            lines.append("No column is numeric, so their cells are all copied from real rows.")
     elif not n_dropped:
         lines.append("The classes already meet the ratio, so no rows are new.")
     if test_output:

@@ -34,13 +34,14 @@ _INNER_FOLDS = 3
 
 
 def default_classifiers(X: Any) -> dict[str, Any]:
+    """The ensembles are about half their usual size, since each is fitted some hundred times."""
     return {
         "linear": LogisticRegression(max_iter=1000),
-        "forest": RandomForestClassifier(),
-        "boosting": GradientBoostingClassifier()
+        "forest": RandomForestClassifier(60),
+        "boosting": GradientBoostingClassifier(n_estimators=50, learning_rate=0.2)
         if sparse.issparse(X)
         # Early stopping would score synthetic rows.
-        else HistGradientBoostingClassifier(early_stopping=False),
+        else HistGradientBoostingClassifier(max_iter=50, learning_rate=0.2, early_stopping=False),
     }
 
 

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from manifill._typing import Indices, Mask
 from manifill.baselines.aco import ACOSampling, check_row_limit
-from manifill.evaluation.folds import hold_out
 from manifill.files.dataset import Dataset
 from manifill.files.sources import BATCH_CELLS
+from manifill.files.split import choose_test_rows
 from manifill.files.writers import is_text_format, open_writer
 from manifill.parallel import read_ahead
 from manifill.randomness import stream
@@ -57,7 +57,7 @@ def balance(
     labels = dataset.labels
     is_test = np.zeros(dataset.n_rows, bool)
     if len(outputs) > 1:
-        is_test = _test_rows(dataset, test_size, seed)
+        is_test = choose_test_rows(dataset, test_size, seed)
     keep = ~is_test
     before = labels.counts(keep)
     fitted, gathered, rows = _fit(dataset, sampler, keep, seed)
@@ -99,20 +99,6 @@ def balance(
 
 def _only(batch: pa.RecordBatch, wanted: Mask) -> pa.RecordBatch:
     return batch if wanted.all() else as_table(batch).take(np.flatnonzero(wanted)).native
-
-
-def _test_rows(dataset: Dataset, share: float, seed: int) -> Mask:
-    labels = dataset.labels
-    is_test = hold_out(labels.codes, dataset.groups, share, stream(seed, 4))
-    for side in (is_test, ~is_test):
-        for label, count in labels.counts(side).items():
-            if not count:
-                unit = "rows" if dataset.groups is None else "groups"
-                raise ValueError(
-                    f"Class {label!r} has too few {unit} to be in both the training and the test "
-                    "file. Collect more, or leave out --test-output."
-                )
-    return is_test
 
 
 def _fit(dataset: Dataset, sampler: Any, is_train: Mask, seed: int) -> tuple[Any, Any, Indices]:

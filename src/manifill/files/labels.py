@@ -38,9 +38,11 @@ class Levels:
         is_gap = np.array([v is None or str(v).strip().lower() in _MISSING for v in self.numbers])
         if is_gap.any():
             rows = np.flatnonzero(is_gap[codes])
+            word = str(list(self.numbers)[codes[rows[0]]] or "").strip()
             raise ValueError(
                 f"{what} is missing in {len(rows):,} row(s), first on {place(int(rows[0]))}. "
                 "Fill it in, or remove the row if it holds units, totals or notes."
+                + (f" If {word!r} is a real value, give it another name." if word else "")
             )
         return codes
 

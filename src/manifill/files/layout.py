@@ -20,14 +20,15 @@ from manifill.messages import unknown
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
+_SPACED_QUOTE = re.compile(' +"')
 _UTF8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
 
 def plain(name: str) -> str:
-    """Reduce a name to what a person would read, ignoring case and spacing."""
-    return " ".join(name.split()).casefold()
+    """Reduce a name to what a person would read, ignoring case, spacing and quotes."""
+    return " ".join(name.replace('"', " ").split()).casefold()
 
 
 def is_blank(cells: list[str]) -> bool:
@@ -66,6 +67,13 @@ class TextFile:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         return io.TextIOWrapper(self.stream(), encoding, newline="")
 
+    def without_leading_spaces(self, separator: str, copy: Path) -> Self:
+        """Copy the file so that quotes open their cells, which is where Arrow looks for them."""
+        with self.text() as text, copy.open("w", encoding="utf-8", newline="") as out:
+            rows = csv.reader(text, delimiter=separator, skipinitialspace=True)
+            csv.writer(out, delimiter=separator).writerows(rows)
+        return type(self)(copy, None, "utf-8")
+
     def records(self, separator: str, strict: bool = False) -> Iterator[tuple[int, int, list[str]]]:
         """Yield each record with its first and last line. Slow: for the head, and for errors."""
         with self.text() as text:
@@ -97,6 +105,7 @@ class Layout:
     used: list[int]
     padded: bool
     row_bytes: int
+    spaces_before_quotes: bool
 
     @classmethod
     def find(cls, file: TextFile, target: str) -> Self:
@@ -129,7 +138,8 @@ class Layout:
         ]
         names = [name.strip() for name in header]
         row_bytes = max((sum(map(len, cells)) + len(cells) for *_, cells in rows), default=1)
-        return cls(separator, first, last, names, used, names != header, row_bytes)
+        spaced = any(_SPACED_QUOTE.match(c) for *_, row in heads[separator][place:] for c in row)
+        return cls(separator, first, last, names, used, names != header, row_bytes, spaced)
 
 
 Head = list[tuple[int, int, list[str]]]

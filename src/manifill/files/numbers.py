@@ -24,6 +24,7 @@ class Numbers:
     """One column's way of writing numbers.
 
     ``decimals`` is its fewest and most, and ``scientific`` is a format such as ``%.2E``.
+    A ``minus`` of "(" puts a negative number in brackets.
     """
 
     decimal: str = "."
@@ -32,6 +33,7 @@ class Numbers:
     suffix: str = ""
     decimals: tuple[int, int] = (0, 99)
     scientific: str = ""
+    minus: str = "-"
     loses_nothing = True
 
     @classmethod
@@ -41,7 +43,13 @@ class Numbers:
         prefix, suffix = affixes.groups("") if affixes else ("", "")
         marks = ("," if decimal == "." else ".") + _GROUPERS
         grouped = pc.extract_regex(present, f"\\d(?P<mark>[{marks}])\\d{{3}}").drop_null()
-        return cls(decimal, grouped[0]["mark"].as_py() if len(grouped) else "", prefix, suffix)
+        # Where no other number reaches 100, a lone 1,234 may be a slip for 1.234.
+        if not len(grouped) or (
+            len(grouped) <= min(2, len(present) / 10)
+            and not pc.match_substring_regex(present, r"^\D*\d{3}").true_count
+        ):
+            return cls(decimal, "", prefix, suffix)
+        return cls(decimal, grouped[0]["mark"].as_py(), prefix, suffix)
 
     @property
     def is_plain(self) -> bool:
@@ -78,7 +86,8 @@ class Numbers:
             return replace(self, scientific=f"%.{(exponent - point).max() - 1}{letter}")
         if (exponent >= 0).any():
             return self
-        return replace(self, decimals=(int(counts.min()), int(counts.max())))
+        minus = next((s for s in ("(", _MINUS) if pc.starts_with(present, s).true_count), "-")
+        return replace(self, decimals=(int(counts.min()), int(counts.max())), minus=minus)
 
     def write(self, column: pa.Array) -> pa.Array:
         values = cells.to_floats(column)
@@ -101,8 +110,9 @@ class Numbers:
         def add(text: str, shown: Any) -> None:
             places.extend((byte, shown) for byte in reversed(text.encode()))
 
-        add(self.suffix, True)
         is_negative = is_negative & (units > 0)
+        add(")" * (self.minus == "("), is_negative)
+        add(self.suffix, True)
         shown: Any = False
         for place in range(max(len(str(units.max(initial=0))), most + 1)):
             if place == most:
@@ -118,7 +128,7 @@ class Numbers:
             places.append((digits + ord("0"), shown))
             units = rest
         add(self.prefix, True)
-        add("-", is_negative)
+        add(self.minus, is_negative)
 
         table, in_use = (np.empty((len(units), len(places)), kind) for kind in (np.uint8, bool))
         ends = np.zeros(len(units) + 1, np.int32)

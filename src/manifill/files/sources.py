@@ -19,6 +19,12 @@ from manifill.files.layout import Layout, TextFile, is_blank
 from manifill.limits import MAX_CELL_BYTES, check_columns
 
 BATCH_CELLS = 2**20
+_COMPRESSIONS = {"gzip": b"\x1f\x8b", "bz2": b"BZh", "zstd": b"\x28\xb5\x2f\xfd"}
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as plain .xlsx",
+    b"\xfd7zX": "an xz archive. Unpack it first",
+    b"ARRO": "an Arrow or Feather file. Save it as Parquet",
+}
 
 
 class Source(Protocol):
@@ -48,17 +54,22 @@ def open_source(
                 with path.open("rb") as pipe:
                     shutil.copyfileobj(pipe, copy)
         path = scratch / "input"
-    with path.open("rb") as file:
-        magic = file.read(4)
+    with path.open("rb") as stored:
+        magic = stored.read(4)
     if magic == b"PAR1":
         return ParquetSource(path)
-    if magic == b"\xd0\xcf\x11\xe0":
-        raise ValueError("This is an .xls or password-protected workbook. Save it as plain .xlsx.")
+    if magic in _OTHER_FORMATS:
+        raise ValueError(f"This is {_OTHER_FORMATS[magic]}.")
     if magic == b"PK\x03\x04":
         xlsx.to_text(path, scratch / "sheet", sheet)
-        return TextSource(TextFile(scratch / "sheet", None, "utf-8"), target, "row")
-    compression = "gzip" if magic.startswith(b"\x1f\x8b") else None
-    return TextSource(TextFile.open(path, compression, encoding), target, "line")
+        file = TextFile(scratch / "sheet", None, "utf-8")
+        return TextSource(file, Layout.find(file, target), "row")
+    compression = next((c for c, start in _COMPRESSIONS.items() if magic.startswith(start)), None)
+    file = TextFile.open(path, compression, encoding)
+    if (layout := Layout.find(file, target)).spaces_before_quotes:
+        file = file.without_leading_spaces(layout.separator, scratch / "tight")
+        layout = Layout.find(file, target)
+    return TextSource(file, layout, "line")
 
 
 def _check_names(names: list[str]) -> None:
@@ -96,9 +107,9 @@ class ParquetSource:
 
 
 class TextSource:
-    def __init__(self, file: TextFile, target: str, unit: str) -> None:
+    def __init__(self, file: TextFile, layout: Layout, unit: str) -> None:
         self._file, self._unit = file, unit
-        self._layout = layout = Layout.find(file, target)
+        self._layout = layout
         self.layout: Layout | None = layout
         self.names = [layout.header[j] for j in layout.used]
         self.index_names: list[str] = []

@@ -8,21 +8,34 @@ from manifill._typing import Indices
 from manifill.tables import cells
 from manifill.tables.base import NewRows, Table
 
+_VIEWED = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+
+
+def _computable(column: Any) -> Any:
+    """Store a column's values in a type that Arrow can take from and compare."""
+    dtype = column.type
+    if pa.types.is_dictionary(dtype) and dtype.value_type in _VIEWED:
+        return column.cast(pa.dictionary(dtype.index_type, _VIEWED[dtype.value_type]))
+    return column.cast(_VIEWED[dtype]) if dtype in _VIEWED else column
+
 
 def _gather(column: Any, rows: pa.Array) -> Any:
-    if column.type == pa.string_view():  # which has no `take`
-        return column.cast(pa.large_string()).take(rows).cast(column.type)
-    return column.take(rows)
+    return _computable(column).take(rows).cast(column.type)
 
 
 class ArrowTable(Table):
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = native.schema.names
+        for field in native.schema:
+            if pa.types.is_run_end_encoded(field.type):
+                raise ValueError(
+                    f"Column {field.name!r} is run-end encoded. Decode it first, with "
+                    "pyarrow.compute.run_end_decode."
+                )
 
     def _read_column(self, position: int) -> pa.Array:
-        column = cells.whole(self.native.column(position))
-        return column.cast(pa.large_string()) if column.type == pa.string_view() else column
+        return cells.whole(_computable(self.native.column(position)))
 
     def _like_native(self, columns: list[Any]) -> Any:
         return type(self.native).from_arrays(columns, schema=self.native.schema)

@@ -32,7 +32,18 @@ def resolve(bounds: Bounds, table: Table, columns: Indices, observed: Floats) ->
         position = position_of(table, name)
         if position in places:
             resolved[:, places[position]] = _pair(table, position, pair)
+        elif table.kinds[position] <= Kind.DECIMAL:
+            _check_copied(table, position, *_pair(table, position, pair))
     return resolved
+
+
+def _check_copied(table: Table, position: int, low: float, high: float) -> None:
+    least, most = table.extremes(np.array([position]))[:, 0]
+    if least < low or most > high:
+        raise ValueError(
+            f"Column {table.names[position]!r} is copied from real rows, which pass its bounds. "
+            "Make it 'numeric' in columns=, or leave its bounds out."
+        )
 
 
 def _pair(table: Table, position: int, pair: tuple[Any, Any] | None) -> tuple[float, float]:

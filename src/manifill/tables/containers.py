@@ -31,10 +31,15 @@ def as_table(X: Any) -> Table:
     if not library and not sparse.issparse(X):
         X = np.asarray(X, dtype=object if is_list else None)
     _check_shape(X, is_list)
-    dtypes = X.dtypes if library == "pandas" else [getattr(X, "dtype", None)]
+    dtypes: Any = X.dtypes if library == "pandas" else [getattr(X, "dtype", None)]
     if any(getattr(dtype, "kind", "") == "c" for dtype in dtypes):
         raise ValueError("Complex data not supported. Split it into real and imaginary columns.")
     if library == "pandas":
+        if swapped := [c for c, d in dtypes.items() if not getattr(d, "isnative", True)]:
+            raise ValueError(
+                f"Column {swapped[0]!r} has another machine's byte order, which pandas cannot "
+                "gather. Convert it first, as with X.astype(float)."
+            )
         from manifill.tables.pandas_frame import PandasTable
 
         return PandasTable(X)

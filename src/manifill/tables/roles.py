@@ -1,6 +1,7 @@
 """Decide what each column is for: drawn as a number, copied as a category, or carried."""
 
-from collections.abc import Hashable, Mapping
+import warnings
+from collections.abc import Container, Hashable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -20,6 +21,7 @@ Overrides = Mapping[Hashable, str] | None
 _LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
 _FREE_TEXT_LENGTH = 50
+_DECIMAL = r"^\s*[-+]?([1-9]\d*|0)?[.,]\d+\s*$"
 
 
 class Role(IntEnum):
@@ -94,6 +96,7 @@ def survey(
     for name, role in (overrides or {}).items():
         position = position_of(table, name)
         roles[position] = _checked_role(table, position, role, can_draw[position])
+    _warn_of_numbers_in_text(table, (roles == Role.carry) & (kinds == Kind.TEXT), overrides or {})
     _check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
     return Survey(roles, numbers, sample, extremes, two_valued)
 
@@ -149,6 +152,21 @@ def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Rol
             "Convert it to numbers first, or leave it a category or carried."
         )
     return Role[role]
+
+
+def _warn_of_numbers_in_text(table: Table, is_text: Mask, chosen: Container[Hashable]) -> None:
+    def has_decimals(position: int) -> bool:
+        first = table.column(position).slice(0, 100).drop_null()
+        return bool(pc.match_substring_regex(first, _DECIMAL).true_count > 0.7 * len(first))
+
+    names = [table.names[j] for j in np.flatnonzero(is_text).tolist() if has_decimals(j)]
+    if names := [name for name in names if name not in chosen]:
+        warnings.warn(
+            f"Column(s) {listed(names)} hold numbers as text, so they are copied and otherwise "
+            "ignored. Convert them to numbers first.",
+            UserWarning,
+            stacklevel=2,
+        )
 
 
 def _check_finite(table: Table, infinite: Indices) -> None:
