@@ -1,8 +1,8 @@
-"""One seed, and the independent streams that are spawned from it."""
+"""One seed, the independent streams that are spawned from it, and bounded samples."""
 
 import numpy as np
 
-from manifill._typing import Seed
+from manifill._typing import Indices, Seed
 
 
 def as_seed(random_state: Seed) -> int:
@@ -22,3 +22,8 @@ def as_seed(random_state: Seed) -> int:
 def stream(seed: int, *key: int) -> np.random.Generator:
     """Return the generator that ``seed`` spawns for the job named by ``key``."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+
+
+def at_most(n: int, limit: int, rng: np.random.Generator) -> Indices:
+    """Choose up to ``limit`` of ``n`` positions, in ascending order."""
+    return np.arange(n) if n <= limit else np.sort(rng.choice(n, limit, replace=False))

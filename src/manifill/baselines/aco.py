@@ -9,13 +9,13 @@ from sklearn.utils import Tags
 
 from manifill._typing import Floats, Indices, Mask, Seed
 from manifill.baselines.colony import best_subset, fitness
-from manifill.manifolds.settings import check_counts
 from manifill.neighbors import Distances
 from manifill.parallel import single_threaded_blas, thread_map
 from manifill.randomness import as_seed, stream
 from manifill.samplers.contract import BaseUnderSampler, TableSampler
 from manifill.samplers.fitting import coordinates
 from manifill.samplers.strategy import Strategy, rows_to_keep
+from manifill.settings import check_counts
 from manifill.tables import NewRows, Overrides, Table, Target, Treatment
 
 MAX_ROWS = 20_000

@@ -1,14 +1,11 @@
 """A classifier that oversamples inside ``fit`` and still gives honest probabilities."""
 
-import warnings
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import DataConversionWarning
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.parallel import Parallel, delayed
@@ -19,48 +16,17 @@ from manifill.evaluation.calibration import Calibration
 from manifill.evaluation.encoder import TableEncoder
 from manifill.evaluation.folds import deal, rare_classes, units, units_per_class
 from manifill.evaluation.metrics import ThresholdMetric, best_threshold, check_threshold_metric
-from manifill.evaluation.models import class_scores, fit_weighted, resample, seeded
-from manifill.manifolds.settings import check_counts
+from manifill.evaluation.models import class_scores
+from manifill.evaluation.real_rows import RealRows
 from manifill.randomness import as_seed, stream
 from manifill.samplers import ManifoldSampler
-from manifill.tables import Table, Target, as_table, read_groups
+from manifill.settings import check_counts
+from manifill.tables import as_table, read_groups
 
 _FEWEST_FOR_FOLDS = 6
 _DRAWS_PER_FOLD = 2
 # A forest's probability of 0 means "under one vote", not "impossible".
 _FLOOR = 1e-4
-
-
-@dataclass(frozen=True)
-class _Rows:
-    table: Table
-    codes: Indices
-    labels: Any
-    weights: Floats | None
-    groups: Any
-
-    def take(self, rows: Indices) -> "_Rows":
-        return _Rows(
-            self.table.take(rows),
-            self.codes[rows],
-            self.labels[rows],
-            None if self.weights is None else self.weights[rows],
-            None if self.groups is None else self.groups.take(rows),
-        )
-
-
-def _fit_draw(estimator: Any, sampler: Any, real: _Rows, seed: int) -> tuple[Any, Any]:
-    """Fit on one draw. Also returns the weight that each class had in training."""
-    sampler = seeded(sampler, seed, replace=True)
-    X, y = resample(sampler, real.table.given, real.labels, real.groups)
-    weights = real.weights
-    if weights is not None:
-        if not hasattr(sampler, "parents_"):
-            raise ValueError(f"sample_weight needs parents_, which {type(sampler).__name__} lacks.")
-        kept = getattr(sampler, "sample_indices_", slice(None))
-        weights = np.concatenate([weights[kept], weights[sampler.parents_[:, 0]]])
-    model = fit_weighted(seeded(estimator, seed), X, y, weights)
-    return model, np.bincount(np.unique(y, return_inverse=True)[1], weights)
 
 
 def _logits(model: Any, X: Any) -> Floats:
@@ -132,7 +98,9 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
                 raise ValueError(f"A threshold must lie from 0 to 1; got {self.threshold!r}.")
         elif self.threshold is not None:
             check_threshold_metric(self.threshold)  # type: ignore[arg-type]
-        real = self._read(X, y, sample_weight, groups)
+        real = RealRows.read(X, y, sample_weight, groups)
+        validate_data(self, real.table.native, skip_check_array=True)
+        self.classes_ = real.classes
         weights = np.ones(len(real.codes)) if real.weights is None else real.weights
         self._rare = int(rare_classes(real.codes)[0])
         rng = stream(as_seed(self.random_state))
@@ -146,7 +114,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         per_fold = min(self.n_draws, _DRAWS_PER_FOLD)
         parts = [real.take(np.flatnonzero(folds != fold)) for fold in range(n_folds)]
         fitted = Parallel(self.n_jobs)(
-            delayed(_fit_draw)(estimator, sampler, rows, as_seed(rng))
+            delayed(rows.fit_draw)(estimator, sampler, as_seed(rng))
             for rows in [real] * self.n_draws + parts * per_fold
         )
         self.estimators_ = models = [model for model, _ in fitted]
@@ -196,34 +164,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             first.set_params(columns=carried | dict(first.columns or {}))
         return estimator
 
-    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> _Rows:
-        table = as_table(X)
-        target = Target.read(y, table.n_rows)
-        shape = (given := np.asarray(y)).shape
-        if shape[1:] == (1,):
-            warnings.warn(
-                "A column-vector y was passed when a 1d array was expected.",
-                DataConversionWarning,
-                stacklevel=3,
-            )
-        elif len(shape) > 1:
-            raise ValueError("Multilabel and multioutput targets are not supported.")
-        validate_data(self, table.native, skip_check_array=True)
-        self.classes_ = given.ravel()[[rows[0] for rows in target.rows]]
-        weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
-        labels, groups = self.classes_[target.codes], read_groups(groups, table.n_rows)[1]
-        real = _Rows(table, target.codes, labels, weights, groups)
-        if weights is None:
-            return real
-        if weights.shape != (table.n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
-            raise ValueError(f"sample_weight must be {table.n_rows:,} numbers, none below zero.")
-        if not (totals := np.bincount(target.codes, weights)).all():
-            raise ValueError(
-                f"Every sample weight of class {target.classes[totals.argmin()]!r} is zero."
-            )
-        return real if weights.all() else real.take(np.flatnonzero(weights))
-
-    def _folds(self, real: _Rows, features: Any, rng: np.random.Generator) -> Indices | None:
+    def _folds(self, real: RealRows, features: Any, rng: np.random.Generator) -> Indices | None:
         unit_of = units(features, read_groups(real.groups, len(real.codes))[0])
         if units_per_class(real.codes, unit_of).min() < 2:
             return None
@@ -231,7 +172,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             return None
         return deal(real.codes, unit_of, self.cv, rng)
 
-    def _threshold(self, held_out: Floats | None, real: _Rows, prior: Floats) -> float | None:
+    def _threshold(self, held_out: Floats | None, real: RealRows, prior: Floats) -> float | None:
         if self.threshold is None or len(self.classes_) > 2:
             return None
         if not isinstance(self.threshold, str) and not callable(self.threshold):

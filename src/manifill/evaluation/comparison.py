@@ -12,9 +12,9 @@ from manifill._typing import Floats, Mask
 from manifill.evaluation import advice
 from manifill.evaluation.folds import rare_classes
 from manifill.evaluation.metrics import METRICS, count_at_thresholds
-from manifill.evaluation.paired import Interval, corrected_interval
 from manifill.evaluation.picture import picture
-from manifill.evaluation.trial import BASELINES, THRESHOLD, Outcome, Trial
+from manifill.evaluation.scoreboard import Scoreboard
+from manifill.evaluation.trial import THRESHOLD, Outcome, Trial
 from manifill.samplers import ManifoldSampler, Oversampler
 
 
@@ -56,61 +56,13 @@ class Comparison:
         metric: str,
         carried: dict[Any, str],
     ) -> Self:
-        scores = pd.DataFrame(
-            [
-                [fold, o.method, o.classifier, *(o.metrics or [np.nan] * len(METRICS)), o.error]
-                for fold, results in enumerate(outcomes)
-                for o in results
-            ],
-            columns=["fold", "method", "classifier", *METRICS, "error"],
-        )
-        methods = [*BASELINES, *trial.samplers]
-        shape = (len(tests), len(methods), len(trial.classifiers), len(METRICS))
-        values = scores[list(METRICS)].to_numpy(float).reshape(shape)
-        test_share = float(np.mean(tests))
-
-        def lift(method: int, over: int, column: int) -> Interval:
-            """Pair two methods, over the classifiers with which both always ran."""
-            differences = values[:, method, :, column] - values[:, over, :, column]
-            if not (ran := ~np.isnan(differences).any(axis=0)).any():
-                return Interval(np.nan, np.nan, np.nan)
-            per_fold = differences[:, ran].mean(axis=1)
-            return corrected_interval(per_fold, test_share / (1 - test_share), len(methods) - 1)
-
-        rows = []
-        for i, method in enumerate(methods):
-            row: dict[str, Any] = {"method": method}
-            for j, name in enumerate(METRICS):
-                row[name] = pd.Series(values[:, i, :, j].mean(axis=0)).mean()
-                ends = zip(("lift", "low", "high"), lift(i, 0, j), strict=True)
-                row |= {f"{name}_{end}": value for end, value in ends}
-            failed = scores[(scores["method"] == method) & scores["error"].notna()]
-            reasons = failed.groupby("error", sort=False)["classifier"].unique()
-            row["error"] = (
-                "; ".join(f"with {', '.join(c)}: {e}" for e, c in reasons.items()) or None
-            )
-            rows.append(row)
-        table = pd.DataFrame(rows).astype({"error": object})
-        table["error"] = table["error"].where(table["error"].notna(), None)
-
-        column = list(METRICS).index(metric)
-        ran = ~np.isnan(values[..., column]).any(axis=0)
-        if not ran[0].any():
-            reason = table["error"][0] or "no classifier gives probabilities"
-            raise ValueError(f"The {METRICS[metric]} cannot be measured: {reason}.")
-        complete = np.flatnonzero(ran[:, ran[0]].all(axis=1)).tolist()
-
-        def beats(a: int, b: int) -> bool:
-            gain = lift(a, b, column)
-            return gain.high < -1e-9 if metric == "brier" else gain.low > 1e-9
-
-        unbeaten = (b for b in complete if not any(beats(a, b) for a in complete))
-        chosen = methods[next(unbeaten, 0)]
+        board = Scoreboard(outcomes, float(np.mean(tests)))
+        table, chosen = board.table(), board.simplest_unbeaten(metric)
         verdict = advice.verdict(table, chosen, metric, trial)
         code = advice.code(
             chosen, replace(trial, columns=carried | dict(trial.columns or {}) or None)
         )
-        return cls(chosen, verdict, code, metric, table, scores, trial, tests, outcomes)
+        return cls(chosen, verdict, code, metric, table, board.scores, trial, tests, outcomes)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, ready for JSON."""

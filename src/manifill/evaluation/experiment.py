@@ -15,8 +15,8 @@ from manifill.evaluation.folds import deal, units, units_per_class
 from manifill.evaluation.methods import make_sampler
 from manifill.evaluation.metrics import METRICS
 from manifill.evaluation.trial import BASELINES, Trial, default_classifiers
-from manifill.manifolds.settings import check_choice, check_counts
 from manifill.randomness import as_seed, stream
+from manifill.settings import check_choice, check_counts
 from manifill.tables import Overrides, Target, as_table, read_groups
 
 _ROWS_THAT_NEED_NO_REPEATS = 5000

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from manifill._typing import Floats, Seed
-from manifill.manifolds.base import at_most
-from manifill.manifolds.settings import check_choice
-from manifill.randomness import as_seed, stream
-from manifill.tables import Codec, Overrides, as_table, survey
+from manifill.randomness import as_seed, at_most, stream
+from manifill.settings import check_choice
+from manifill.tables import Codec, Overrides, Role, as_table, survey
 
 _MOST_ROWS = 5000
 
@@ -92,4 +91,5 @@ def conformance(
     else:
         cutoffs = np.full(len(eigenvalues), 1.0 if method == "kaiser" else _elbow(eigenvalues))
     n_factors = int(np.append(eigenvalues > cutoffs + 1e-9, False).argmin())
-    return Conformance(n_factors / int((found.roles == 0).sum()), n_factors, eigenvalues, cutoffs)
+    n_columns = int((found.roles == Role.numeric).sum())
+    return Conformance(n_factors / n_columns, n_factors, eigenvalues, cutoffs)

@@ -13,8 +13,7 @@ from manifill.evaluation.factors import Conformance, conformance
 from manifill.evaluation.methods import make_sampler
 from manifill.evaluation.models import seeded
 from manifill.evaluation.picture import dense, draw_rarest, picture
-from manifill.manifolds.base import at_most
-from manifill.randomness import as_seed, stream
+from manifill.randomness import as_seed, at_most, stream
 from manifill.samplers import Oversampler
 from manifill.tables import Overrides, Target, as_table, read_groups
 

@@ -9,8 +9,8 @@ from scipy import sparse
 from manifill._typing import Floats, Indices
 from manifill.evaluation.encoder import TableEncoder
 from manifill.evaluation.models import seeded
-from manifill.manifolds.base import at_most
 from manifill.manifolds.pca import principal_axes
+from manifill.randomness import at_most
 from manifill.tables import Overrides, Target, as_table
 from manifill.tables.cells import Kind
 

@@ -17,6 +17,7 @@ from charset_normalizer import from_bytes
 from manifill.limits import MAX_CELL_BYTES, check_columns
 from manifill.messages import unknown
 
+BLANKS = " \t\N{NO-BREAK SPACE}\x1a"
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
@@ -32,7 +33,7 @@ def plain(name: str) -> str:
 
 
 def is_blank(cells: list[str]) -> bool:
-    return not any(cell.strip(" \t\N{NO-BREAK SPACE}\x1a") for cell in cells)
+    return not any(cell.strip(BLANKS) for cell in cells)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from manifill.files import xlsx
-from manifill.files.layout import Layout, TextFile, is_blank
+from manifill.files.layout import BLANKS, Layout, TextFile, is_blank
 from manifill.limits import MAX_CELL_BYTES, check_columns
 
 BATCH_CELLS = 2**20
@@ -198,8 +198,7 @@ class TextSource:
 
 
 def _is_empty(column: pa.Array) -> Any:
-    trimmed = pc.utf8_trim(column, " \t\N{NO-BREAK SPACE}\x1a")
-    return pc.binary_length(trimmed).to_numpy() == 0
+    return pc.binary_length(pc.utf8_trim(column, BLANKS)).to_numpy() == 0
 
 
 def text_bytes(column: pa.Array) -> bytes:

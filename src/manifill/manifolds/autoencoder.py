@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from manifill._typing import Floats, Indices
-from manifill.manifolds.base import ManifoldData, at_most
+from manifill.manifolds.base import ManifoldData
 from manifill.manifolds.denoising import Networks, train
 from manifill.manifolds.pca import principal_axes
-from manifill.manifolds.settings import check_choice, check_counts, check_sizes
 from manifill.parallel import thread_map
-from manifill.randomness import stream
+from manifill.randomness import at_most, stream
+from manifill.settings import check_choice, check_counts, check_sizes
 
 _MOST_ROWS = 2048
 _MOST_AXES = 64

@@ -8,13 +8,9 @@ from scipy.sparse import csr_array
 
 from manifill._typing import Floats, Indices
 from manifill.neighbors import nearest
+from manifill.randomness import at_most
 
 MOST_CANDIDATES = 1024
-
-
-def at_most(n: int, limit: int, rng: np.random.Generator) -> Indices:
-    """Choose up to ``limit`` of ``n`` positions, in ascending order."""
-    return np.arange(n) if n <= limit else np.sort(rng.choice(n, limit, replace=False))
 
 
 @dataclass(frozen=True)

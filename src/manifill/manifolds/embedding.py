@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
 from manifill._typing import Floats, Indices
-from manifill.manifolds.base import ManifoldData, at_most, combine
-from manifill.manifolds.settings import check_counts, check_sizes
+from manifill.manifolds.base import ManifoldData, combine
 from manifill.neighbors import nearest
+from manifill.randomness import at_most
+from manifill.settings import check_counts, check_sizes
 
 MOST_EMBEDDED = 600
 # A step's mean, as a share of the way to the neighbours' centre.

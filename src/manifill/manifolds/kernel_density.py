@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData
 from manifill.manifolds.pca import principal_axes
-from manifill.manifolds.settings import check_choice, check_sizes
+from manifill.settings import check_choice, check_sizes
 
 _MOST_AXES = 128
 

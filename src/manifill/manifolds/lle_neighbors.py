@@ -10,9 +10,10 @@ from sklearn.manifold import LocallyLinearEmbedding
 from sklearn.svm import SVC
 
 from manifill._typing import Floats, Indices
-from manifill.manifolds.base import ManifoldData, at_most, interpolate, pick
+from manifill.manifolds.base import ManifoldData, interpolate, pick
 from manifill.manifolds.embedding import MOST_EMBEDDED, comparable, embed
-from manifill.manifolds.settings import check_choice, check_counts
+from manifill.randomness import at_most
+from manifill.settings import check_choice, check_counts
 
 Grid = Mapping[str, Sequence[int]]
 _FOLDS = 3

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData
-from manifill.manifolds.settings import check_choice, check_counts, check_sizes
+from manifill.settings import check_choice, check_counts, check_sizes
 
 _SHARE = 0.6
 

@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from manifill._typing import Floats, Indices
-from manifill.manifolds.base import ManifoldData, at_most, combine
+from manifill.manifolds.base import ManifoldData, combine
 from manifill.manifolds.candidates import Candidates, two_of
 from manifill.manifolds.coverage import fill_gaps
 from manifill.manifolds.judge import Judge
-from manifill.manifolds.settings import check_counts, check_sizes
 from manifill.parallel import blocks, thread_map
-from manifill.randomness import stream
+from manifill.randomness import at_most, stream
+from manifill.settings import check_counts, check_sizes
 
 RARE_NEIGHBORS = 24
 BACKGROUND_NEIGHBORS = 14

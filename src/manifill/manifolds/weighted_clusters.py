@@ -8,10 +8,11 @@ from scipy.spatial.distance import squareform
 from sklearn.base import BaseEstimator
 
 from manifill._typing import Floats, Indices, Mask
-from manifill.manifolds.base import ManifoldData, at_most, interpolate
-from manifill.manifolds.settings import check_counts, check_sizes
+from manifill.manifolds.base import ManifoldData, interpolate
 from manifill.neighbors import Distances, nearest
 from manifill.parallel import blocks
+from manifill.randomness import at_most
+from manifill.settings import check_counts, check_sizes
 
 # Clustering takes time and memory with the square of this.
 MOST_RARE = 2000

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from manifill._typing import Floats, Indices
-from manifill.manifolds.base import ManifoldData, at_most
-from manifill.randomness import as_seed
+from manifill.manifolds.base import ManifoldData
+from manifill.randomness import as_seed, at_most
 from manifill.samplers.source import RareClass
 from manifill.tables import Space, Table, Target, Treatment, read_groups
 

@@ -9,11 +9,11 @@ from manifill._typing import Indices, Seed
 from manifill.manifolds import Manifold
 from manifill.manifolds.embedding import MOST_EMBEDDED
 from manifill.manifolds.lle_neighbors import Grid, LLENeighbors
-from manifill.manifolds.settings import check_counts
 from manifill.neighbors import border
 from manifill.samplers.base import Oversampler
 from manifill.samplers.fitting import coordinates
 from manifill.samplers.strategy import Strategy
+from manifill.settings import check_counts
 from manifill.tables import Bounds, Overrides, Table, Target, Treatment
 
 DEFAULT_GRID = {"lle_neighbors": (5, 10, 20), "n_components": (2, 5, 10)}

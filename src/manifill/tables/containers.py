@@ -35,7 +35,7 @@ def as_table(X: Any) -> Table:
     if any(getattr(dtype, "kind", "") == "c" for dtype in dtypes):
         raise ValueError("Complex data not supported. Split it into real and imaginary columns.")
     if library == "pandas":
-        if swapped := [c for c, d in dtypes.items() if not getattr(d, "isnative", True)]:
+        if swapped := [c for c, d in dtypes.items() if isinstance(d, np.dtype) and not d.isnative]:
             raise ValueError(
                 f"Column {swapped[0]!r} has another machine's byte order, which pandas cannot "
                 "gather. Convert it first, as with X.astype(float)."

@@ -1,4 +1,4 @@
-"""Checks of a manifold's settings, made when it is fitted."""
+"""Checks of an estimator's settings, made when it is fitted."""
 
 from numbers import Integral, Real
 
