@@ -177,3 +177,14 @@ def test_the_encoder_reads_times_in_any_unit():
     encoder = TableEncoder().fit(X)
     for other in (X.astype("datetime64[s]"), X.assign(day=X["day"].dt.date)):
         np.testing.assert_array_equal(encoder.transform(other), encoder.transform(X))
+
+
+def test_replicates_are_pointed_out_and_count_once():
+    X, y = (np.repeat(part, 4, axis=0) for part in blobs(6, 30, shift=9))
+    X = pd.DataFrame(X + np.random.default_rng(1).normal(0, 0.01, X.shape), columns=list("abcd"))
+    X["specimen"] = [f"s{i // 4}" for i in range(len(y))]
+    with pytest.warns(UserWarning, match="column 'specimen' has one class"):
+        compare(X, y, n_repeats=1)
+    with pytest.raises(ValueError, match=r"groups=X\['specimen'\]"):
+        compare(X, y, groups="specimen")
+    assert "6 groups of class 1 are too few" in compare(X, y, groups=X["specimen"]).verdict

@@ -224,3 +224,14 @@ def test_nearest_agrees_with_a_full_sort():
         nearest(queries, candidates, 4, dtype=np.float64, n_jobs=2), expected
     )
     assert (nearest(queries, candidates, 4) == expected).mean() > 0.999
+
+
+def test_a_named_manifold_takes_settings():
+    X, y = blobs()
+    near, far = (new_rows(DEFAULT, X, y, manifold__spread=spread) for spread in (0.1, 2))
+    assert near.std() < far.std()
+
+
+def test_roles_given_as_a_list_are_explained():
+    with pytest.raises(ValueError, match="columns must give each column a role"):
+        ManifoldSampler(columns=[0]).fit(*blobs())

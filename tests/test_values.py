@@ -80,11 +80,38 @@ def test_shares_of_flags_categories_repeats_and_gaps_are_kept():
 def test_values_pile_up_on_a_bound_only_where_real_ones_do(sign):
     X, y = frame_with(
         amount=lambda rng, n: sign * rng.lognormal(0, 2, n),
+        flat=lambda rng, n: rng.random(n),
         score=lambda rng, n: sign * rng.poisson(1.5, n),
     )
     new = new_rows(DEFAULT, X, y)
     assert (sign * new["amount"] > (sign * X["amount"]).min()).all()
+    assert new["flat"].between(X["flat"].min(), X["flat"].max(), inclusive="neither").all()
     assert (new["score"] == 0).mean() > (X["score"][y == 1] == 0).mean() / 2
+
+
+def test_the_time_between_two_dates_stays_in_its_range(to_frame):
+    X, y = frame_with(
+        ordered=lambda rng, n: np.datetime64("2024-01-01", "ms") + 1000 * rng.integers(2e7, size=n)
+    )
+    delay = np.random.default_rng(2).exponential(1, len(y)).astype(int).astype("m8[D]")
+    X["delivered"] = (X["ordered"].dt.floor("D") + delay).dt.date
+    new = new_rows(DEFAULT, to_frame(X), y)
+    ordered, delivered = (np.asarray(new[name], "M8[ms]") for name in ("ordered", "delivered"))
+    waits = delivered - ordered.astype("M8[D]")
+    assert waits.min() >= np.timedelta64(0)
+    assert waits.max() <= delay.max() + 1
+    assert np.isin(ordered, X["ordered"]).mean() < 0.5
+
+
+def test_scattered_codes_and_dates_in_text_are_not_drawn():
+    X, y = frame_with(
+        trade=lambda rng, n: rng.choice([4111, 5411, 5812, 5999, 7995], n),
+        months=lambda rng, n: rng.choice([12, 24, 36, 60], n),
+        stars=lambda rng, n: rng.choice([1, 2, 3, 4, 5, 99], n),
+        day=lambda rng, n: [f"2024-03-{day:02}" for day in rng.integers(1, 29, n)],
+    )
+    roles = list(ManifoldSampler().fit(X, y).roles_.values())
+    assert roles[2:] == ["category", "numeric", "numeric", "carry"]
 
 
 def test_nothing_is_smeared_towards_a_sentinel(oversampler):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from math import log2
 from threading import Lock
@@ -51,6 +51,14 @@ def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
         while (item := coming.result()) is not None:
             coming = pool.submit(next, items, None)
             yield item
+
+
+def threads_worth(n_cells: int) -> AbstractContextManager[Any]:
+    """Hold OpenMP to one thread for a small table.
+
+    More gain nothing there, and on a busy machine they wait on each other for minutes.
+    """
+    return _controller().limit(limits=1 if n_cells < 2**20 else None, user_api="openmp")
 
 
 @contextmanager

@@ -64,4 +64,5 @@ def _describe(result: Any) -> str:
             ]
         )
     failures = [f"{row['method']} failed {row['error']}" for row in table if row["error"]]
-    return "\n\n".join([result.verdict, console.grid(rows), *failures, indent(result.code, "    ")])
+    code = ["In Python, with the columns as X and the labels as y:", indent(result.code, "    ")]
+    return "\n\n".join([result.verdict, console.grid(rows), *failures, *code])

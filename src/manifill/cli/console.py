@@ -87,6 +87,6 @@ def role_lines(roles: Mapping[Any, str]) -> list[str]:
     lines = []
     for role, words in _ROLE_WORDS.items():
         if names := [name for name in roles if roles[name] == role]:
-            shown = listed(names, 8 if role == "numeric" else 40)
+            shown = listed(names, 8 if role == "numeric" and len(names) > 20 else 40)
             lines.append(f"{role} ({len(names):,}, {words}): {shown}")
     return lines

@@ -51,13 +51,14 @@ def _describe(result: Any) -> str:
         ["noise floor (1 is as real)", ratios["noise_floor"]],
         ["copies of real rows", f"{realism['copies']:.1%}"],
         ["among held-out majority rows", f"{realism['among_majority']:.1%}"],
-        ["  real rare rows there", f"{realism['real_among_majority']:.1%}"],
+        ["  real rare rows there (aim for no more)", f"{realism['real_among_majority']:.1%}"],
     ]
     return "\n\n".join(
         [
             console.grid([["class", "rows"], *result.classes.items()]),
             "\n".join(console.role_lines(result.roles)),
-            f"M(D) of class {result.rarest!r}: {shape}",
+            f"M(D) of class {result.rarest!r}: {shape}\n"
+            "Below about 0.2, a class lies on a thin manifold.",
             console.grid(measures),
         ]
     )

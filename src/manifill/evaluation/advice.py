@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import Pipeline
@@ -13,6 +12,7 @@ from sklearn.model_selection import TunedThresholdClassifierCV
 
 from manifill.evaluation.classifier import OversampledClassifier
 from manifill.evaluation.encoder import TableEncoder
+from manifill.evaluation.folds import units_per_class
 from manifill.evaluation.metrics import METRICS
 from manifill.evaluation.trial import NONE, PLAIN_SMOTE, THRESHOLD, WEIGHTS, Trial
 from manifill.samplers.contract import TableSampler
@@ -24,8 +24,10 @@ _TOO_FEW = 15
 
 def verdict(table: pd.DataFrame, chosen: str, metric: str, trial: Trial) -> str:
     name, row = METRICS[metric], table.set_index("method").loc[chosen]
-    counts = np.bincount(trial.codes)
-    rarest = f"{counts.min():,} rows of class {trial.classes.tolist()[counts.argmin()]!r}"
+    counts = units_per_class(trial.codes, trial.units)
+    has_copies = counts.sum() < len(trial.codes)
+    unit = "groups" if trial.groups is not None else "different rows" if has_copies else "rows"
+    rarest = f"{counts.min():,} {unit} of class {trial.classes.tolist()[counts.argmin()]!r}"
     if chosen != NONE:
         lift, low, high = (row[f"{metric}_{end}"] for end in ("lift", "low", "high"))
         caution = f", though {rarest} are too few to be sure" if counts.min() < _TOO_FEW else ""

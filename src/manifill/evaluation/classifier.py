@@ -18,10 +18,11 @@ from manifill.evaluation.folds import deal, rare_classes, units, units_per_class
 from manifill.evaluation.metrics import ThresholdMetric, best_threshold, check_threshold_metric
 from manifill.evaluation.models import class_scores
 from manifill.evaluation.real_rows import RealRows
+from manifill.parallel import threads_worth
 from manifill.randomness import as_seed, stream
 from manifill.samplers import ManifoldSampler
 from manifill.settings import check_counts
-from manifill.tables import as_table, read_groups
+from manifill.tables import Table, as_table, read_groups
 
 _FEWEST_FOR_FOLDS = 6
 _DRAWS_PER_FOLD = 2
@@ -29,8 +30,9 @@ _DRAWS_PER_FOLD = 2
 _FLOOR = 1e-4
 
 
-def _logits(model: Any, X: Any) -> Floats:
-    scores = class_scores(model, X)
+def _logits(model: Any, table: Table) -> Floats:
+    with threads_worth(table.n_rows * table.n_columns):
+        scores = class_scores(model, table.given)
     return np.log(scores + _FLOOR) if hasattr(model, "predict_proba") else scores
 
 
@@ -128,7 +130,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         logits = np.empty((per_fold, len(folds), len(self.classes_)))
         for i, model in enumerate(models[self.n_draws :]):
             held = np.flatnonzero(folds == i % n_folds)
-            logits[i // n_folds, held] = _logits(model, real.table.take(held).given)
+            logits[i // n_folds, held] = _logits(model, real.table.take(held))
         # Each model is calibrated before the average, which then keeps the prevalence.
         self._calibration = Calibration.fit(
             np.concatenate(logits), np.tile(real.codes, per_fold), np.tile(weights, per_fold)
@@ -140,8 +142,9 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Floats:
         """Return each class's probability at the prevalence of the training rows."""
         check_is_fitted(self)
-        validate_data(self, as_table(X).native, reset=False, skip_check_array=True)
-        return np.mean([self._calibration(_logits(m, X)) for m in self.estimators_], axis=0)
+        table = as_table(X)
+        validate_data(self, table.native, reset=False, skip_check_array=True)
+        return np.mean([self._calibration(_logits(m, table)) for m in self.estimators_], axis=0)
 
     def predict(self, X: Any) -> Any:
         """Predict the rare class wherever its probability reaches ``threshold_``."""

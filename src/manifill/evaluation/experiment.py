@@ -11,7 +11,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from manifill._typing import Indices, Seed
 from manifill.evaluation.comparison import Comparison
 from manifill.evaluation.encoder import TableEncoder
-from manifill.evaluation.folds import deal, units, units_per_class
+from manifill.evaluation.folds import deal, units, units_per_class, warn_of_unnamed_groups
 from manifill.evaluation.methods import make_sampler
 from manifill.evaluation.metrics import METRICS
 from manifill.evaluation.trial import BASELINES, Trial, default_classifiers
@@ -76,6 +76,8 @@ def compare(
     group_codes, group_values = read_groups(groups, table.n_rows)
     # Used only to find copies and to write the advice; each fold fits its own encoder.
     whole = TableEncoder(columns).fit(table.native, groups=group_values)
+    if groups is None:
+        warn_of_unnamed_groups(table, whole.roles_, target.codes)
     samplers = {
         name: make_sampler(method) if isinstance(method, str) else method
         for name, method in _named(methods, BASELINES).items()

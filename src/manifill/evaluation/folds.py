@@ -1,5 +1,7 @@
 """Splits of real rows that keep groups and duplicates whole."""
 
+import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from manifill._typing import Indices, Mask
+from manifill.tables import Table, cells
+from manifill.tables.identifiers import follows
 
 _FEWEST_PATTERNS = 20
 
@@ -30,6 +34,23 @@ def units(features: Any, groups: Indices | None) -> Indices:
     n = len(copies)
     links = sparse.coo_array((np.ones(n), (copies, n + groups)), (n + groups.max() + 1,) * 2)
     return np.unique(connected_components(links, directed=False)[1][copies], return_inverse=True)[1]
+
+
+def warn_of_unnamed_groups(table: Table, roles: Mapping[Any, str], codes: Indices) -> None:
+    """Point out a label that repeats and is never in two classes, as a specimen's would be."""
+    is_rare = codes == rare_classes(codes)[0]
+    for position, name in enumerate(table.names):
+        if roles.get(name, "numeric") == "numeric" or table.kinds[position] == cells.Kind.FLOAT:
+            continue
+        labels, levels = cells.factorize(table.column(position))
+        repeats = 2 <= len(np.unique(labels[is_rare])) <= is_rare.sum() / 2
+        if repeats and len(levels) >= 10 + codes.max() and follows(labels, codes[:, None])[0]:
+            warnings.warn(
+                f"Each value of column {name!r} has one class. If it names a patient or a "
+                "specimen, give it as the groups, or their rows will be on both sides of a split.",
+                UserWarning,
+                stacklevel=3,
+            )
 
 
 def _strata(codes: Indices, unit_of: Indices) -> tuple[Indices, Indices]:

@@ -9,6 +9,7 @@ from sklearn.exceptions import DataConversionWarning
 
 from manifill._typing import Floats, Indices
 from manifill.evaluation.models import fit_weighted, resample, seeded
+from manifill.parallel import threads_worth
 from manifill.tables import Table, Target, as_table, read_groups
 
 
@@ -69,5 +70,6 @@ class RealRows:
                 raise ValueError(f"sample_weight needs parents_, which {name} lacks.")
             kept = getattr(sampler, "sample_indices_", slice(None))
             weights = np.concatenate([weights[kept], weights[sampler.parents_[:, 0]]])
-        model = fit_weighted(seeded(estimator, seed), X, y, weights)
+        with threads_worth(len(y) * self.table.n_columns):
+            model = fit_weighted(seeded(estimator, seed), X, y, weights)
         return model, np.bincount(np.unique(y, return_inverse=True)[1], weights)

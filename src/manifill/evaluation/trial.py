@@ -20,6 +20,7 @@ from manifill.evaluation.encoder import TableEncoder
 from manifill.evaluation.folds import deal, rare_classes
 from manifill.evaluation.metrics import best_threshold, score
 from manifill.evaluation.models import class_scores, fit_weighted, resample, seeded
+from manifill.parallel import threads_worth
 from manifill.randomness import stream
 from manifill.samplers.contract import TableSampler
 from manifill.tables import Overrides, as_table
@@ -67,7 +68,7 @@ class Trial:
     classifiers: dict[str, Any]
 
     def run(self, is_test: Any, seed: int) -> list[Outcome]:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), threads_worth(len(is_test) * self.X.shape[1]):
             # They would repeat for every fold and model; the verdict covers tiny classes.
             warnings.simplefilter("ignore")
             return _Fold(self, np.flatnonzero(~is_test), np.flatnonzero(is_test), seed).outcomes()

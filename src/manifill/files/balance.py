@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from manifill._typing import Indices, Mask
 from manifill.baselines.aco import ACOSampling, check_row_limit
+from manifill.evaluation.folds import warn_of_unnamed_groups
 from manifill.files.dataset import Dataset
 from manifill.files.sources import BATCH_CELLS
 from manifill.files.split import choose_test_rows
@@ -94,6 +95,8 @@ def balance(
         for raw in read_ahead(_new_rows(dataset, fitted, gathered)) if added else ():
             writers[0].write(prepared(raw, outputs[0][0], is_new=True))
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
+    if is_test.any() and dataset.groups is None:
+        warn_of_unnamed_groups(as_table(gathered), roles, labels.codes[rows])
     return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles)
 
 

@@ -1,7 +1,7 @@
 """The main sampler, and the names of the manifolds that it offers."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from sklearn.base import clone
 from sklearn.decomposition import KernelPCA
@@ -62,6 +62,13 @@ class ManifoldSampler(Oversampler):
         verbose: bool = False,
     ) -> None:
         self._store(locals())
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A manifold that is given by name can have its own set too."""
+        name = params.get("manifold", self.manifold)
+        if isinstance(name, str) and any(key.startswith("manifold__") for key in params):
+            params["manifold"] = ManifoldSampler(name)._manifold()
+        return super().set_params(**params)
 
     def _manifold(self) -> Manifold:
         if isinstance(self.manifold, str):

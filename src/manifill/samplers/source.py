@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from manifill._typing import Floats, Indices, Mask
+from manifill._typing import Floats, Indices
 from manifill.manifolds import Manifold
 from manifill.parallel import blocks, single_threaded_blas, thread_map
 from manifill.randomness import stream
-from manifill.tables import Codec, Crossover, NewRows
+from manifill.tables import Codec, Crossover, NewRows, Pins
 from manifill.tables.base import Sink
 
 _GOLDEN = (5**0.5 - 1) / 2
@@ -35,7 +35,7 @@ class RareClass:
     """
 
     rows: Indices
-    pinned: tuple[Mask, Floats] | None
+    pins: Pins | None
     crossover: Crossover | None
     manifold: Manifold | None = None
 
@@ -115,9 +115,8 @@ class Source:
         if not np.isfinite(rows).all():
             raise ValueError(f"{name}.draw returned NaN or infinity.")
         values = self.codec.decode(rows)
-        if rare.pinned is not None:
-            keep, kept = rare.pinned
-            np.putmask(values, keep.take(seeds, axis=0), kept.take(seeds, axis=0))
+        if rare.pins is not None:
+            rare.pins.apply(values, seeds)
         return values, rare.rows.take(parents.reshape(len(seeds), -1))
 
 

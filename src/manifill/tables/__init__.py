@@ -5,6 +5,7 @@ from manifill.tables.bounds import Bounds
 from manifill.tables.codec import Codec
 from manifill.tables.containers import as_table
 from manifill.tables.crossover import Crossover
+from manifill.tables.pins import Pins
 from manifill.tables.roles import Overrides, Role, Survey, survey
 from manifill.tables.space import Space, Treatment
 from manifill.tables.target import Target, read_groups
@@ -15,6 +16,7 @@ __all__ = [
     "Crossover",
     "NewRows",
     "Overrides",
+    "Pins",
     "Role",
     "Space",
     "Survey",

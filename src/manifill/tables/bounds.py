@@ -67,7 +67,7 @@ def _pair(table: Table, position: int, pair: tuple[Any, Any] | None) -> tuple[fl
 
 @dataclass(frozen=True)
 class CrowdedEnd:
-    """Bounds that lie close to most of their ``columns``, as 0 does to amounts of money.
+    """Bounds within two deviations of the median, as in skewed or flat ``columns``.
 
     Clipping would pile new values there, which is right only if real ones pile there too.
     ``room`` leads from each bound to its column's median.
@@ -83,7 +83,7 @@ class CrowdedEnd:
     ) -> Self:
         """Each row of ``ordered`` is a column. ``inwards`` is 1 from below, and -1 from above."""
         room = median - bound
-        at = np.flatnonzero((inwards * room > 0) & (inwards * room < 1.5 * spread))
+        at = np.flatnonzero((inwards * room > 0) & (inwards * room < 2 * spread))
         at = at[(ordered[at] == bound[at, None]).mean(axis=1) < 0.05]
         return cls(at, bound[at], room[at])
 

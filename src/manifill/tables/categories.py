@@ -15,6 +15,7 @@ _MOST_MARKS = 24
 # Rows of different categories lie as far apart as one standard deviation of a number.
 _MISMATCH = np.float32(0.5**0.5)
 _FEWEST_REPEATS = 5
+_MOST_TRADED_LEVELS = 64
 
 
 class Categories:
@@ -51,9 +52,13 @@ class Categories:
         return np.column_stack([*(codes[rows] for codes in self._levels), flags])
 
     @cached_property
-    def set_by_carried(self) -> Mask:
-        """Which categories a carried column settles, as a postcode settles the town."""
+    def like_labels(self) -> Mask:
+        """Which categories belong with the carried cells.
+
+        They have very many levels, or a carried column settles them, as a postcode does the town.
+        """
         found = np.zeros(len(self.positions), bool)
+        found[: len(self._levels)] = [codes.max() >= _MOST_TRADED_LEVELS for codes in self._levels]
         for position in np.flatnonzero(self._roles == Role.carry):
             labels = self._read(position)
             rows = np.flatnonzero(labels >= 0)

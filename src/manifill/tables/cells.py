@@ -96,6 +96,13 @@ def _ticks(dtype: pa.DataType) -> tuple[pa.DataType, int]:
     return storage, 1000 if getattr(dtype, "unit", None) == "ns" else 1
 
 
+def seconds_per_unit(dtype: pa.DataType) -> float:
+    """The length of what :func:`to_floats` counts in a date or a timestamp."""
+    if pa.types.is_date(dtype):
+        return 86_400 if dtype == pa.date32() else 1e-3
+    return {"s": 1, "ms": 1e-3}.get(dtype.unit, 1e-6)
+
+
 def to_floats(column: pa.Array) -> Floats:
     """Gaps become NaN. Times count their own unit, or microseconds if that is finer."""
     if pa.types.is_decimal(column.type):

@@ -5,6 +5,7 @@ import numpy as np
 from manifill._typing import Floats, Indices, Mask
 from manifill.tables.base import Table, as_run, end_to_end, rows_at_once
 from manifill.tables.bounds import Bounds, CrowdedEnd, resolve
+from manifill.tables.pins import Intervals, Pins
 from manifill.tables.repeats import ordinary_range, spikes
 from manifill.tables.roles import Role, Survey
 from manifill.tables.steps import Steps
@@ -48,7 +49,9 @@ class Codec:
         self._spike = np.full(len(drawn), np.nan)
         self._stepped = drawn[:0]
 
-        ordered = found.sample[:, self.places].T.copy()
+        numbers = found.sample[:, self.places]
+        self._intervals = Intervals.of(table, self.columns, numbers) if snap else None
+        ordered = numbers.T.copy()
         ordered.sort()
         if snap and len(drawn):
             # A few odd cells do not set a column's step, unless they could be the rare class.
@@ -119,10 +122,12 @@ class Codec:
         """Which cells a new row copies from its seed: gaps and repeated values."""
         return self._is_gap(numbers) | (numbers == self._spike)
 
-    def pinned(self, numbers: Floats) -> tuple[Mask, Floats] | None:
-        """The pins of these seeds and the values there, if there are any."""
+    def pinned(self, numbers: Floats) -> Pins | None:
+        """What new rows take from these seeds, if anything."""
         keep = self.pins(numbers)
-        return (keep, numbers.clip(*self._bounds)) if keep.any() else None
+        if not keep.any() and self._intervals is None:
+            return None
+        return Pins(keep, numbers.clip(*self._bounds), self._intervals)
 
     def decode(self, rows: Floats) -> Floats:
         """Turn drawn rows into values that the columns could hold."""

@@ -15,6 +15,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|zip|zipcode|postcode|mrn|ssn)$)|^(?i:id)[\W_]|[a-z](Id|ID)$"
     r"|^(?i:index|unnamed: 0|phone|row_?(no|num|number)|__index_level_\d+__)$"
 )
+_MOST_CODES = 64
 
 
 def is_named_like_an_id(name: Hashable) -> bool:
@@ -52,6 +53,20 @@ def packed_dates(sample: Floats, extremes: Floats) -> Mask:
         months, days = values // scale % 100, values % 100
         impossible = (months < 1) | (months > 12) | (days < 1) | (days > 31)
         found[likely] = ~impossible.any(axis=0)
+    return found
+
+
+def scattered_codes(sample: Floats) -> Mask:
+    """Find whole numbers that take a few scattered values, each often, as codes of trades do."""
+    rises = np.diff(np.sort(sample, axis=0), axis=0)
+    n_rises = (rises > 0).sum(axis=0)
+    found = (n_rises > 1) & (n_rises < min(_MOST_CODES, len(sample) / 10))
+    found[found] = (rises[:, found] == 1).sum(axis=0) < n_rises[found] / 2
+    for j in np.flatnonzero(found):
+        values, counts = np.unique(sample[~np.isnan(sample[:, j]), j], return_counts=True)
+        gaps = np.diff(values.clip(-cells.LARGEST_EXACT, cells.LARGEST_EXACT)).astype(np.int64)
+        is_scattered = np.median(gaps) > 4 * np.gcd.reduce(gaps)
+        found[j] = is_scattered and (counts == 1).mean() < 0.2
     return found
 
 

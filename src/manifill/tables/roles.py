@@ -21,6 +21,7 @@ Overrides = Mapping[Hashable, str] | None
 _LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
 _FREE_TEXT_LENGTH = 50
+_DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b"
 _DECIMAL = r"^\s*[-+]?([1-9]\d*|0)?[.,]\d+\s*$"
 
 
@@ -67,6 +68,10 @@ def survey(
     n_jobs: int | None = 1,
 ) -> Survey:
     """Infer roles from ``rows``. Number columns outside ``wanted`` are not read."""
+    if not isinstance(overrides, Mapping | None):
+        raise ValueError(
+            f"columns must give each column a role, as {{'city': 'category'}}; got {overrides!r}."
+        )
     kinds = table.kinds
     is_number = kinds <= Kind.DECIMAL
     numbers = np.flatnonzero(is_number if wanted is None else is_number & wanted)
@@ -83,7 +88,7 @@ def survey(
     largest = np.where(kinds[numbers] == Kind.WHOLE, cells.LARGEST_EXACT, _LARGEST_FLOAT)
     too_long = ((np.abs(extremes) >= largest) & np.isfinite(extremes)).any(axis=0)
     roles[numbers[too_long]] = Role.carry
-    _infer_labels(table, roles, numbers, sample, extremes)
+    _infer_labels(table, roles, numbers, sample, extremes, flags_are_categories)
     if flags_are_categories:
         categories = np.flatnonzero((roles == Role.category) & ~is_number)
         fixed = numbers[identifiers.category_numbers(table, categories, rows, sample)]
@@ -117,7 +122,12 @@ def _is_flag(sample: Floats, extremes: Floats) -> Mask:
 
 
 def _infer_labels(
-    table: Table, roles: Indices, numbers: Indices, sample: Floats, extremes: Floats
+    table: Table,
+    roles: Indices,
+    numbers: Indices,
+    sample: Floats,
+    extremes: Floats,
+    find_codes: bool,
 ) -> None:
     """Set the roles of text columns, and of whole numbers that are really labels."""
     rows = np.arange(0, table.n_rows, table.n_rows // _LABEL_ROWS + 1)
@@ -125,6 +135,9 @@ def _infer_labels(
         roles[position] = _text_role(table, position, rows)
     is_whole = (table.kinds[numbers] <= Kind.WHOLE) & identifiers.whole_columns(sample)
     whole, values = numbers[is_whole], sample[:, is_whole]
+    if find_codes:
+        coded = whole[identifiers.scattered_codes(values)]
+        roles[coded] = np.maximum(roles[coded], Role.category)
     roles[identifiers.counters(table, whole, values, rows)] = Role.carry
     roles[whole[identifiers.packed_dates(values, extremes[:, is_whole])]] = Role.carry
     for position in [*whole, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
@@ -133,12 +146,18 @@ def _infer_labels(
 
 
 def _text_role(table: Table, position: int, rows: Indices) -> Role:
-    """Text that recurs is a category; the rest is ids, names or free text."""
+    """Text that recurs is a category; the rest is ids, names, dates or free text."""
     column = table.column(position)
     codes, levels = cells.factorize(column.take(rows) if len(rows) < len(column) else column)
     is_prose = len(levels) > 12 and pc.mean(pc.binary_length(levels)).as_py() > _FREE_TEXT_LENGTH
     recurs = len(levels) <= max((codes >= 0).sum() / 2, 2)
-    return Role.category if recurs and not is_prose else Role.carry
+    are_dates = cells.is_text(levels.type) and _mostly(levels, _DATE)
+    return Role.category if recurs and not (is_prose or are_dates) else Role.carry
+
+
+def _mostly(text: pa.Array, pattern: str) -> bool:
+    first = text.slice(0, 100).drop_null()
+    return bool(pc.match_substring_regex(first, pattern).true_count > 0.7 * len(first))
 
 
 def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Role:
@@ -155,11 +174,8 @@ def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Rol
 
 
 def _warn_of_numbers_in_text(table: Table, is_text: Mask, chosen: Container[Hashable]) -> None:
-    def has_decimals(position: int) -> bool:
-        first = table.column(position).slice(0, 100).drop_null()
-        return bool(pc.match_substring_regex(first, _DECIMAL).true_count > 0.7 * len(first))
-
-    names = [table.names[j] for j in np.flatnonzero(is_text).tolist() if has_decimals(j)]
+    texts = np.flatnonzero(is_text).tolist()
+    names = [table.names[j] for j in texts if _mostly(table.column(j), _DECIMAL)]
     if names := [name for name in names if name not in chosen]:
         warnings.warn(
             f"Column(s) {listed(names)} hold numbers as text, so they are copied and otherwise "

@@ -81,7 +81,7 @@ class Space:
         codes, pins = codes[:, varies], pins[:, pin_varies]
         if not has_room_for_new(codes, pins.shape[1]):
             return None
-        stays = categories.set_by_carried[varies] | sets_a_number(codes, self.codec.encode(numbers))
+        stays = categories.like_labels[varies] | sets_a_number(codes, self.codec.encode(numbers))
         codes = np.hstack([codes[:, ~stays], codes[:, stays], pins])
         traded = categories.positions[varies][~stays]
         return Crossover.of(traded, codes, n, groups, n_wanted, seed) if len(traded) else None

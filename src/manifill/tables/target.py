@@ -57,6 +57,8 @@ def read_groups(groups: Any, n_rows: int) -> tuple[Indices, pa.Array] | tuple[No
     """Return each row's group as a code, and as it was given."""
     if groups is None:
         return None, None
+    if isinstance(groups, str):
+        raise ValueError(f"groups takes one value for each row. Pass groups=X[{groups!r}].")
     table = _as_columns(groups, "groups", n_rows)[0]
     if table.n_columns > 1:
         raise ValueError(f"groups has {table.n_columns} columns. Combine them into one.")
