@@ -36,13 +36,17 @@ _INNER_FOLDS = 3
 
 def default_classifiers(X: Any) -> dict[str, Any]:
     """The ensembles are about half their usual size, since each is fitted some hundred times."""
+    if sparse.issparse(X):
+        boosting = GradientBoostingClassifier(n_estimators=50, learning_rate=0.2)
+    else:
+        # Early stopping would score synthetic rows, and with class weights each bin is slow to cut.
+        boosting = HistGradientBoostingClassifier(
+            max_iter=50, learning_rate=0.2, max_bins=63, early_stopping=False
+        )
     return {
         "linear": LogisticRegression(max_iter=1000),
         "forest": RandomForestClassifier(60),
-        "boosting": GradientBoostingClassifier(n_estimators=50, learning_rate=0.2)
-        if sparse.issparse(X)
-        # Early stopping would score synthetic rows.
-        else HistGradientBoostingClassifier(max_iter=50, learning_rate=0.2, early_stopping=False),
+        "boosting": boosting,
     }
 
 

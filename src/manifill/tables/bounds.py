@@ -90,6 +90,6 @@ class CrowdedEnd:
     def fold(self, values: Floats) -> None:
         """Move values from beyond a bound to between it and the median, in place."""
         excess = (self.bound - values[:, as_run(self.columns)]) / self.room
-        rows, at = np.divmod(beyond := np.flatnonzero(excess > 0), max(len(self.columns), 1))
+        rows, at = np.divmod(beyond := np.flatnonzero(excess > 0), len(self.columns))
         share = 1 - 1 / (1 + excess.take(beyond))
         values[rows, self.columns[at]] = self.bound[at] + share * self.room[at]

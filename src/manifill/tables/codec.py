@@ -60,7 +60,8 @@ class Codec:
         self._centre = self._median if scale else np.zeros_like(spread)
         self._scale = spread if scale else np.ones_like(spread)
         ends = ((self._low, 1), (self._high, -1)) if snap else ()
-        self._crowded = [CrowdedEnd.of(ordered, self._median, spread, *end) for end in ends]
+        crowded = (CrowdedEnd.of(ordered, self._median, spread, *end) for end in ends)
+        self._crowded = [end for end in crowded if len(end.columns)]
         self._tiled = np.tile(
             [self._scale, self._centre, self._low, self._high], rows_at_once(len(drawn))
         )
