@@ -64,27 +64,24 @@ class Source:
         """
         turns = {code: self._turns(code, seed) for code in {block.code for block in wanted}}
         seeds = [self._seeds(block, turns[block.code]) for block in wanted]
-        parents = [
-            self.classes[block.code].rows.take(own)[:, None]
-            for block, own in zip(wanted, seeds, strict=True)
-        ]
+        classes = [self.classes[block.code] for block in wanted]
+        parents = [rare.rows.take(own)[:, None] for rare, own in zip(classes, seeds, strict=True)]
         all_seeds = stacked(parents)[:, 0]
         ends = [0, *accumulate(map(len, seeds))]
         spans = list(map(slice, ends, ends[1:]))
         donors: dict[int, Indices] = defaultdict(all_seeds.copy)
-        mates: list[list[Indices]] = [[] for _ in wanted]
-        for i, block in enumerate(wanted):
-            if (crossover := (rare := self.classes[block.code]).crossover) is not None:
-                rows, others = map(rare.rows.take, crossover.of_rows(block.start, seeds[i]))
-                for position, column in zip(crossover.columns.tolist(), rows.T, strict=True):
+        for i, rare in enumerate(classes):
+            if rare.crossover is not None:
+                rows, mates = map(rare.rows.take, rare.crossover.of_rows(wanted[i].start, seeds[i]))
+                for position, column in zip(rare.crossover.columns.tolist(), rows.T, strict=True):
                     donors[position][spans[i]] = column
-                mates[i] = [others]
-                parents[i] = np.hstack([parents[i], others])
+                parents[i] = np.hstack([parents[i], mates])
+        mates_of = [block[:, 1:] for block in parents]
 
         def draw(sink: Sink) -> list[Any]:
             def draw_block(i: int) -> Any:
                 values, drawn_from = self._draw(wanted[i], seeds[i], seed)
-                parents[i] = np.hstack([drawn_from, *mates[i]])
+                parents[i] = np.hstack([drawn_from, mates_of[i]])
                 return sink(spans[i], values)
 
             with single_threaded_blas():

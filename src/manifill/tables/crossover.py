@@ -15,6 +15,7 @@ from manifill.randomness import stream
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 4, 256
 _MOST_LEVELS = 1024
+_MOST_WITNESSES = 4096
 _MOST_CHECKS = 2**22
 _MOST_PAIRS = 2**11
 _ROUNDS = 2
@@ -45,8 +46,9 @@ def _number_levels(codes: Indices, n_rare: int) -> Indices:
 
 
 def _allowed_pairs(levels: Indices, n_rare: int) -> Mask:
-    marks = np.zeros((len(levels), levels.max() + 1), np.float32)
-    np.put_along_axis(marks, levels, 1, axis=1)
+    shown = np.vstack([levels[:n_rare][:_MOST_WITNESSES], levels[n_rare:][:_MOST_WITNESSES]])
+    marks, n_rare = np.zeros((len(shown), levels.max() + 1), "f4"), min(n_rare, _MOST_WITNESSES)
+    np.put_along_axis(marks, shown, 1, axis=1)
     marks[:, 0] = 0
     in_class = marks[:n_rare].T @ marks[:n_rare]
     by_chance = np.outer(in_class.diagonal(), in_class.diagonal()) / n_rare
