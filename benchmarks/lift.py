@@ -141,7 +141,7 @@ def main() -> None:
         results = run(options, suite(options.data, name), methods, options.splits)
         found[name] = report(f"Lift on the {name} tasks", results, methods)
         if name == "unseen":
-            # One of the default's switches was chosen on other splits of the mixed tasks.
+            # The handling of categories was chosen on other splits of the mixed tasks.
             rest = results[~results["task"].isin(suite(options.data, "mixed"))]
             report("Lift on the unseen tasks, without the mixed ones", rest, methods)
         if name != "mixed":
