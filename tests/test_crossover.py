@@ -5,9 +5,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 from manifill import ManifoldSampler
+from manifill.tables import Crossover
 from tests.support import FRAMES, frame_with
 
 NOISE = [f"noise{j}" for j in range(7)]
@@ -107,3 +110,14 @@ def test_a_file_trades_as_its_table_does(cli):
     new = pd.read_csv("out.csv")[len(y) :]
     assert combos(new, NOISE) - combos(X, NOISE)
     assert all(combos(new, pair) <= combos(X, pair) for pair in combinations(NOISE, 2))
+
+
+@given(st.integers(2, 30), st.lists(st.integers(1, 40), min_size=2, max_size=7), st.integers(0, 99))
+def test_any_trade_keeps_shares_and_real_pairs(n_rare, n_levels, seed):
+    codes = np.random.default_rng(seed).integers(-1, n_levels, (4 * n_rare, len(n_levels)))
+    traded = np.arange(len(n_levels) - 1)
+    for donors in Crossover.of(traded, codes, n_rare, None, 0, seed).donors[:3]:
+        new = np.column_stack([codes[donors, traded], codes[:n_rare, -1]])
+        np.testing.assert_array_equal(np.sort(new, axis=0), np.sort(codes[:n_rare], axis=0))
+        for pair in combinations(range(len(n_levels)), 2):
+            assert set(map(tuple, new[:, pair])) <= set(map(tuple, codes[:, pair]))

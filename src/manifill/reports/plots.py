@@ -57,7 +57,7 @@ def lift(table: list[dict[str, Any]], metrics: dict[str, str]) -> Figure:
                 axes.plot(row[f"{metric}_lift"], place, "o", color=_colour(place))
         axes.set_title(title)
         axes.set_xlabel("lower is better" if metric == "brier" else "higher is better")
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_locator(MaxNLocator(3))
     panels[0].set_yticks(range(1, len(table)), [row["method"][:30] for row in table[1:]])
     panels[0].set_ylim(len(table) - 0.5, 0.5)
     return figure
