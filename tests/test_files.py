@@ -277,3 +277,10 @@ def test_duplicates_stay_on_one_side_of_the_test_split(cli):
     test = from_csv(Path("test.csv").read_text("utf-8"))[1:]
     assert len(test) == len(rows) // 4
     assert not {tuple(row[1:]) for row in train} & {tuple(row[1:]) for row in test}
+
+
+def test_an_open_quote_is_found_among_spaced_quotes(cli):
+    lines = [", ".join(f'"{cell}"' for cell in row) for row in ROWS[:60]]
+    lines += [", ".join(row) for row in ROWS[60:]]
+    lines[65] = ', "'.join(lines[65].rsplit(", ", 1))
+    assert "Line 66 opens a quote" in cli.error("\n".join(lines))

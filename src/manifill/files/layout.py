@@ -4,12 +4,12 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Self, TextIO
+from typing import Any, Self, TextIO
 
 import pyarrow as pa
 from charset_normalizer import from_bytes
@@ -70,15 +70,20 @@ class TextFile:
 
     def without_leading_spaces(self, separator: str, copy: Path) -> Self:
         """Copy the file so that quotes open their cells, which is where Arrow looks for them."""
-        with self.text() as text, copy.open("w", encoding="utf-8", newline="") as out:
-            rows = csv.reader(text, delimiter=separator, skipinitialspace=True)
-            csv.writer(out, delimiter=separator).writerows(rows)
+        has_breaks = False
+        with copy.open("w", encoding="utf-8", newline="") as out:
+            writer = csv.writer(out, delimiter=separator)
+            for first, last, cells in self.records(separator, skipinitialspace=True):
+                has_breaks |= last > first
+                writer.writerow(cells)
+        if has_breaks:  # the copy would hide an unclosed quote, and the lines that it swallowed
+            deque(self.records(separator, skipinitialspace=True, strict=True), 0)
         return type(self)(copy, None, "utf-8")
 
-    def records(self, separator: str, strict: bool = False) -> Iterator[tuple[int, int, list[str]]]:
+    def records(self, separator: str, **dialect: Any) -> Iterator[tuple[int, int, list[str]]]:
         """Yield each record with its first and last line. Slow: for the head, and for errors."""
         with self.text() as text:
-            reader, last = csv.reader(text, delimiter=separator, strict=strict), 0
+            reader, last = csv.reader(text, delimiter=separator, **dialect), 0
             try:
                 for cells in reader:
                     yield last + 1, reader.line_num, cells

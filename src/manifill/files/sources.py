@@ -167,7 +167,7 @@ class TextSource:
         return batch.select(self._layout.used).rename_columns(self.names)
 
     def _rows(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-        for first, _, cells in self._file.records(self._layout.separator, strict):
+        for first, _, cells in self._file.records(self._layout.separator, strict=strict):
             if first > self._layout.last_line and not is_blank(cells):
                 yield first, cells
 

@@ -21,7 +21,7 @@ Overrides = Mapping[Hashable, str] | None
 _LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
 _FREE_TEXT_LENGTH = 50
-_DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})\b"
+_DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(\D|$)"
 _DECIMAL = r"^\s*[-+]?([1-9]\d*|0)?[.,]\d+\s*$"
 
 
