@@ -70,18 +70,19 @@ class Source:
         ends = [0, *accumulate(map(len, seeds))]
         spans = list(map(slice, ends, ends[1:]))
         donors: dict[int, Indices] = defaultdict(all_seeds.copy)
+        mates: dict[int, Indices] = {}
         for i, rare in enumerate(classes):
             if rare.crossover is not None:
-                rows, mates = map(rare.rows.take, rare.crossover.of_rows(wanted[i].start, seeds[i]))
+                traded = rare.crossover.of_rows(wanted[i].start, seeds[i])
+                rows, mates[i] = map(rare.rows.take, traded)
                 for position, column in zip(rare.crossover.columns.tolist(), rows.T, strict=True):
                     donors[position][spans[i]] = column
-                parents[i] = np.hstack([parents[i], mates])
-        mates_of = [block[:, 1:] for block in parents]
+                parents[i] = np.hstack([parents[i], mates[i]])
 
         def draw(sink: Sink) -> list[Any]:
             def draw_block(i: int) -> Any:
                 values, drawn_from = self._draw(wanted[i], seeds[i], seed)
-                parents[i] = np.hstack([drawn_from, mates_of[i]])
+                parents[i] = np.hstack([drawn_from, mates[i]]) if i in mates else drawn_from
                 return sink(spans[i], values)
 
             with single_threaded_blas():

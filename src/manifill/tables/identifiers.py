@@ -29,9 +29,11 @@ def whole_columns(sample: Floats) -> Mask:
     return is_whole
 
 
-def counters(table: Table, columns: Indices, sample: Floats, rows: Indices) -> Indices:
-    """Find, among whole-number ``columns``, those that count rows. ``rows`` are evenly spaced."""
-    ordered = np.sort(sample, axis=0)
+def counters(table: Table, columns: Indices, ordered: Floats, rows: Indices) -> Indices:
+    """Find, among whole-number ``columns``, those that count rows.
+
+    ``ordered`` is a sample with each column sorted, and ``rows`` are evenly spaced.
+    """
     unique = columns[(ordered[1:] > ordered[:-1]).all(axis=0)]
     # An id comes alone or in twos; a run of such columns is a spectrum.
     if not 0 < len(unique) < min((table.kinds <= Kind.DECIMAL).sum(), 20) or len(rows) < 20:
@@ -56,14 +58,14 @@ def packed_dates(sample: Floats, extremes: Floats) -> Mask:
     return found
 
 
-def scattered_codes(sample: Floats) -> Mask:
-    """Find whole numbers that take a few scattered values, each often, as codes of trades do."""
-    rises = np.diff(np.sort(sample, axis=0), axis=0)
+def scattered_codes(ordered: Floats) -> Mask:
+    """Find the sorted columns that take a few scattered values, each often, as codes do."""
+    rises = np.diff(ordered, axis=0)
     n_rises = (rises > 0).sum(axis=0)
-    found = (n_rises > 1) & (n_rises < min(_MOST_CODES, len(sample) / 10))
+    found = (n_rises > 1) & (n_rises < min(_MOST_CODES, len(ordered) / 10))
     found[found] = (rises[:, found] == 1).sum(axis=0) < n_rises[found] / 2
     for j in np.flatnonzero(found):
-        values, counts = np.unique(sample[~np.isnan(sample[:, j]), j], return_counts=True)
+        values, counts = np.unique(ordered[~np.isnan(ordered[:, j]), j], return_counts=True)
         gaps = np.diff(values.clip(-cells.LARGEST_EXACT, cells.LARGEST_EXACT)).astype(np.int64)
         is_scattered = np.median(gaps) > 4 * np.gcd.reduce(gaps)
         found[j] = is_scattered and (counts == 1).mean() < 0.2

@@ -134,12 +134,12 @@ def _infer_labels(
     for position in np.flatnonzero(table.kinds == Kind.TEXT).tolist():
         roles[position] = _text_role(table, position, rows)
     is_whole = (table.kinds[numbers] <= Kind.WHOLE) & identifiers.whole_columns(sample)
-    whole, values = numbers[is_whole], sample[:, is_whole]
+    whole, ordered = numbers[is_whole], np.sort(sample[:, is_whole], axis=0)
     if find_codes:
-        coded = whole[identifiers.scattered_codes(values)]
+        coded = whole[identifiers.scattered_codes(ordered)]
         roles[coded] = np.maximum(roles[coded], Role.category)
-    roles[identifiers.counters(table, whole, values, rows)] = Role.carry
-    roles[whole[identifiers.packed_dates(values, extremes[:, is_whole])]] = Role.carry
+    roles[identifiers.counters(table, whole, ordered, rows)] = Role.carry
+    roles[whole[identifiers.packed_dates(ordered, extremes[:, is_whole])]] = Role.carry
     for position in [*whole, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
         if identifiers.is_named_like_an_id(table.names[position]):
             roles[position] = Role.carry

@@ -61,12 +61,12 @@ class Space:
             n_rare=len(rare),
         )
         self.numbers = found.sample[:, self.codec.places]
+        self._sentinels = self.codec.at_sentinel(self.numbers)
         self._categories, self._snap = Categories(table, rows, found), treatment.snap
 
     def marks(self, rare: Indices, rows: Indices) -> Floats:
         """The coordinates of ``rows`` beyond their numbers: categories, and sentinels."""
-        sentinels = self.codec.at_sentinel(self.numbers)[rows]
-        return np.hstack([self._categories.marks(rare, rows), sentinels])
+        return np.hstack([self._categories.marks(rare, rows), self._sentinels[rows]])
 
     def crossover(
         self, rare: Indices, rows: Indices, groups: Indices | None, n_wanted: int, seed: int
