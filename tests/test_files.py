@@ -284,3 +284,9 @@ def test_an_open_quote_is_found_among_spaced_quotes(cli):
     lines += [", ".join(row) for row in ROWS[60:]]
     lines[65] = ', "'.join(lines[65].rsplit(", ", 1))
     assert "Line 66 opens a quote" in cli.error("\n".join(lines))
+
+
+def test_a_feather_file_is_told_from_a_header_that_starts_like_one(cli):
+    pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_feather("in.csv")
+    assert "Feather" in cli.error(None)
+    assert cli.rows("ARROW_" + TEXT)[0][0] == "ARROW_id"

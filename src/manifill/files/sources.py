@@ -22,8 +22,8 @@ BATCH_CELLS = 2**20
 _COMPRESSIONS = {"gzip": b"\x1f\x8b", "bz2": b"BZh", "zstd": b"\x28\xb5\x2f\xfd"}
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as plain .xlsx",
-    b"\xfd7zX": "an xz archive. Unpack it first",
-    b"ARRO": "an Arrow or Feather file. Save it as Parquet",
+    b"\xfd7zXZ": "an xz archive. Unpack it first",
+    b"ARROW1\0\0": "an Arrow or Feather file. Save it as Parquet",
 }
 
 
@@ -55,12 +55,13 @@ def open_source(
                     shutil.copyfileobj(pipe, copy)
         path = scratch / "input"
     with path.open("rb") as stored:
-        magic = stored.read(4)
-    if magic == b"PAR1":
+        magic = stored.read(8)
+    if magic.startswith(b"PAR1"):
         return ParquetSource(path)
-    if magic in _OTHER_FORMATS:
-        raise ValueError(f"This is {_OTHER_FORMATS[magic]}.")
-    if magic == b"PK\x03\x04":
+    for start, description in _OTHER_FORMATS.items():
+        if magic.startswith(start):
+            raise ValueError(f"This is {description}.")
+    if magic.startswith(b"PK\x03\x04"):
         xlsx.to_text(path, scratch / "sheet", sheet)
         file = TextFile(scratch / "sheet", None, "utf-8")
         return TextSource(file, Layout.find(file, target), "row")
