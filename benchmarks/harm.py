@@ -15,11 +15,12 @@ def main() -> None:
     options = parser.parse_args()
     tuned = suite(options.data, "tuned")
     rare = {task: load(options.data, task)[1].sum() for task in tuned}
+    large = [task for task in tuned if rare[task] >= 1000] + suite(options.data, "large")
     regimes = {
         "5 rare rows": (tuned, 5, options.splits),
         "10 rare rows": (tuned, 10, options.splits),
         "100 rare rows": ([task for task in tuned if rare[task] >= 200], 100, options.splits),
-        "500 rare rows": ([task for task in tuned if rare[task] >= 1000], 500, options.splits),
+        "500 rare rows": (large, 500, options.splits),
         "natural size": (tuned, None, 1),
         "3 to 10 classes": (suite(options.data, "multiclass"), 25, options.splits),
     }

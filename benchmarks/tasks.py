@@ -14,7 +14,19 @@ SIMULATED = {
     "gamma-1-minute": {"minutes": 1, "strength": 0.03},
     "gamma-15-minutes": {"minutes": 15, "strength": 0.005, "isotopes": ("Tc-99m",)},
 }
-_DIGITS = ("4", "8")
+# Tasks beyond tasks.json: a file and its rare labels, against the rest of the file.
+_ONE_AGAINST_REST = {
+    "digits": [("images/mnist-5k", "4"), ("images/mnist-5k", "8")],
+    "large": [
+        ("uci/letter", "AEIOU"),
+        ("uci/optdigits", "38"),
+        ("uci/pendigits", "1"),
+        ("uci/satimage", "1"),
+        ("uci/satimage", "3"),
+        ("uci/satimage", "7"),
+        ("uci/waveform-5000", "0"),
+    ],
+}
 _MULTICLASS = ("ctg", "pendigits", "satimage", "segment", "vehicle", "waveform-5000", "wine")
 
 
@@ -23,13 +35,14 @@ def catalogue(data: Path) -> dict[str, dict[str, Any]]:
     listed = json.loads((data / "tasks.json").read_text())
     listed += [
         {
-            "suite": "digits",
-            "name": f"mnist-{digit}",
-            "file": "images/mnist-5k.parquet",
-            "minority": [digit],
+            "suite": suite,
+            "name": f"{Path(file).name.partition('-')[0]}-{labels}",
+            "file": f"{file}.parquet",
+            "minority": list(labels),
             "majority": "rest",
         }
-        for digit in _DIGITS
+        for suite, tasks in _ONE_AGAINST_REST.items()
+        for file, labels in tasks
     ]
     listed += [
         {"suite": "multiclass", "name": f"{name}-all", "file": f"uci/{name}.parquet"}
