@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import pearsonr
+from scipy.stats import norm, pearsonr
 
 from manifill import ManifoldSampler
 from tests.support import blobs, frame_with, new_rows
@@ -237,6 +237,6 @@ def test_numbers_and_dates_that_only_look_free_stay_valid(oversampler):
 
 def test_new_rows_keep_out_of_a_neighbouring_rare_class():
     rng, y = np.random.default_rng(0), np.repeat([0, 1, 2], [250, 25, 25])
-    X = rng.normal(size=(300, 2)) + np.array([[0, 9], [-1.5, 0], [1.5, 0]])[y]
-    new = new_rows(DEFAULT, X, y, sampling_strategy={1: 250})
-    assert (new[:, 0] > 0).mean() < 0.07  # the share of real rows that a normal curve puts there
+    tables = rng.normal(size=(20, 300, 2)) + np.array([[0, 9], [-1.5, 0], [1.5, 0]])[y]
+    new = np.vstack([new_rows(DEFAULT, X, y, sampling_strategy={1: 250}) for X in tables])
+    assert (new[:, 0] > 0).mean() < norm.sf(1.5)  # the share of real rows that lie there

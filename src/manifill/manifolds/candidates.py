@@ -8,6 +8,7 @@ import numpy as np
 from manifill._typing import Floats, Indices
 from manifill.manifolds.base import ManifoldData, combine, pick
 from manifill.manifolds.judge import Judge
+from manifill.manifolds.recipe import Recipe
 
 PARTNERS = 7
 STEP = 0.4
@@ -34,8 +35,6 @@ class Candidates:
     ----------
     real : the rare rows and then the background rows.
     near_rare, near_background : each rare row's neighbours, as positions in ``real``.
-    tangent, rare_tangent : the sizes of the two borrowed differences.
-    enough : the score at which the judge accepts a row.
     """
 
     data: ManifoldData
@@ -43,9 +42,7 @@ class Candidates:
     near_rare: Indices
     near_background: Indices
     judge: Judge
-    tangent: float
-    rare_tangent: float
-    enough: float
+    recipe: Recipe
 
     @cached_property
     def _range(self) -> tuple[Floats, Floats]:
@@ -59,7 +56,7 @@ class Candidates:
         scores = self._score(rows, seeds)
         # The tries come in two further batches, since each batch has a fixed cost.
         for n_tries in filter(None, ((tries - 1) // 2, tries // 2)):
-            if not len(rejected := np.flatnonzero(scores < self.enough)):
+            if not len(rejected := np.flatnonzero(scores < self.recipe.enough)):
                 break
             again = seeds[rejected].repeat(n_tries)
             more_rows, more_parents = self._propose(again, rng)
@@ -78,7 +75,8 @@ class Candidates:
         return np.minimum(np.maximum(rows, self._range[0]), self._range[1])
 
     def _score(self, rows: Floats, seeds: Indices) -> Floats:
-        return np.minimum(self.judge(self.data.with_context(self.inside(rows), seeds)), self.enough)
+        scores = self.judge(self.data.with_context(self.inside(rows), seeds))
+        return np.minimum(scores, self.recipe.enough)
 
     def _propose(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
         partners = pick(self.near_rare[:, :PARTNERS], seeds, rng)
@@ -91,8 +89,9 @@ class Candidates:
             ]
         )
         weights = np.empty(chosen.shape, np.float32)
-        weights[:, 1] = STEP * rng.random(len(seeds))
-        weights[:, 0] = 1 - weights[:, 1]
-        rare, borrowed = self.rare_tangent / 2**0.5, self.tangent / 2**0.5
-        weights[:, 2:] = rare, -rare, borrowed, -borrowed
+        pull = self.recipe.pull
+        weights[:, 1] = STEP * (1 - pull) * rng.random(len(seeds))
+        weights[:, 0] = 1 - pull - weights[:, 1]
+        rare, borrowed = self.recipe.rare / 2**0.5, self.recipe.borrowed / 2**0.5
+        weights[:, 2:] = pull / 2 + rare, pull / 2 - rare, borrowed, -borrowed
         return combine(self.real, chosen, weights), chosen[:, :4]

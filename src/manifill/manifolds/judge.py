@@ -6,7 +6,8 @@ from scipy.linalg import solve
 from manifill._typing import Floats
 from manifill.neighbors import Distances
 
-_RIDGE = 0.8
+_RIDGE = 0.25
+_WIDTH = 1.65
 
 
 def relevance(rare: Floats, background: Floats) -> Floats:
@@ -27,7 +28,7 @@ def relevance(rare: Floats, background: Floats) -> Floats:
 class Judge:
     """Class-balanced kernel ridge on labels of +1 (rare) and -1.
 
-    The kernel is ``exp(-distance / median distance)``, on columns weighted by relevance.
+    The kernel is ``exp(-distance / (1.65 median distance))``, on columns weighted by relevance.
     """
 
     def __init__(self, rare: Floats, background: Floats) -> None:
@@ -45,7 +46,7 @@ class Judge:
         self._coefficients = solve(kernel, labels, assume_a="pos", check_finite=False)
 
     def _kernel(self, lengths: Floats) -> Floats:
-        lengths *= -1 / self._width
+        lengths *= -1 / (_WIDTH * self._width)
         return np.exp(lengths, out=lengths)
 
     def __call__(self, rows: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The default manifold: rare rows, varied as the background around them varies."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,15 +11,13 @@ from manifill.manifolds.base import ManifoldData, combine
 from manifill.manifolds.candidates import Candidates, two_of
 from manifill.manifolds.coverage import fill_gaps
 from manifill.manifolds.judge import Judge
+from manifill.manifolds.noise import Noise
+from manifill.manifolds.recipe import FEW_ROWS, Recipe
 from manifill.parallel import blocks, thread_map
 from manifill.randomness import at_most, stream
 from manifill.settings import check_counts, check_sizes
 
-RARE_NEIGHBORS = 24
-BACKGROUND_NEIGHBORS = 14
-TANGENT = 0.6
-# The settings suit a class of up to this many rows. A larger one needs less invented.
-FEW_ROWS = 25
+BACKGROUND_NEIGHBORS = 10
 # The judge's score halfway between two rare rows that have the majority between them.
 ACROSS = -0.6
 JUDGE_ROWS = (128, 256)
@@ -29,18 +28,6 @@ def _pool_depth(data: ManifoldData) -> int:
     n, p = data.rare.shape
     budget = np.clip(2**15 // p, 256, 1024)
     return int(np.clip(-(-data.n_wanted // n), max(128 // n, 1), -(-budget // n)))
-
-
-def _enough(data: ManifoldData) -> float:
-    """The score at which the judge accepts a row.
-
-    Rows near the border help a small class against one majority. They hurt a large class, other
-    rare classes, and a table whose categories outnumber its numbers.
-    """
-    n, p = data.rare.shape
-    n_marks = 0 if data.context is None else data.context.shape[1]
-    caution = 0.4 if data.n_classes > 2 or n_marks > p else 0
-    return float(min(0.15 + 0.2 * np.log(n / FEW_ROWS), 0.55)) + caution
 
 
 def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
@@ -57,9 +44,8 @@ def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
 class Tangent(BaseEstimator):
     """Borrow directions from the background, and let a judge choose among the results.
 
-    For a seed ``x``, a candidate is ``x + t (u - x) + 0.6 (v - w + a - b) / sqrt 2``, where ``u``,
-    ``v`` and ``w`` are rare rows near x, ``a`` and ``b`` are background rows near x, and ``t`` is
-    uniform up to 0.4.
+    A candidate is a seed, moved part of the way towards rare rows near it, plus the difference
+    between two rare rows near it and the difference between two background rows near it.
 
     Fitting makes a bounded pool of candidates that the judge accepts, preferring those in places
     that the class does not cover yet. A new row is one of its seed's, plus one more borrowed
@@ -72,18 +58,25 @@ class Tangent(BaseEstimator):
     n_candidates : int, default=8
         The most tries for an accepted row, and the most accepted rivals for a place in the pool.
         With 1 nothing is chosen.
+    swap_noise : bool, default=True
+        In a table with much noise, as in a spectrum's channels, make rows from the rare rows'
+        signal and the background's noise. Switch it off if the class shows only in three or more
+        columns taken together, which would pass for noise.
     """
 
-    def __init__(self, spread: float = 1.0, n_candidates: int = 8) -> None:
+    def __init__(self, spread: float = 1.0, n_candidates: int = 8, swap_noise: bool = True) -> None:
         self.spread = spread
         self.n_candidates = n_candidates
+        self.swap_noise = swap_noise
 
     def fit(self, data: ManifoldData) -> Self:
         check_sizes(spread=self.spread)
         check_counts(n_candidates=self.n_candidates)
         n, p = data.rare.shape
         rng = stream(data.seed, 0)
-        real = np.vstack([data.rare, data.background], dtype=np.float32)
+        raw = np.vstack([data.rare, data.background], dtype=np.float32)
+        noise = Noise.of(raw, n, data.context) if self.swap_noise else None
+        real = raw if noise is None else raw - noise.cells
         marked = data.with_context(real, slice(None))
         sides = zip((marked[:n], marked[n:]), JUDGE_ROWS, strict=True)
         judge = Judge(*(rows[at_most(len(rows), most, rng)] for rows, most in sides))
@@ -92,22 +85,21 @@ class Tangent(BaseEstimator):
 
         self.depth_ = _pool_depth(data)
         size = n * self.depth_
-        spread = TANGENT * self.spread * min(FEW_ROWS / n, 1) ** 0.1
+        recipe = Recipe.of(data, self.spread)
         # The more often a judged row is reused, the more of its spread is left to the draw.
         late = min(0.07 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
-        self.late_tangents_ = spread * late, spread * max(late, 0.6)
+        self.late_tangents_ = recipe.borrowed * late, recipe.borrowed * max(late, 0.6)
+        near_rare = data.rare_neighbors(recipe.n_rare_neighbors, real[:n] * weights)
         candidates = Candidates(
             data,
             real,
-            _reachable(data.rare_neighbors(RARE_NEIGHBORS, real[:n] * weights), marked, judge),
+            _reachable(near_rare, marked, judge),
             self.near_background_,
             judge,
-            tangent=spread * (1 - late**2) ** 0.5,
-            rare_tangent=spread,
-            enough=_enough(data),
+            replace(recipe, borrowed=recipe.borrowed * (1 - late**2) ** 0.5),
         )
         pool, self.parents_ = self._pool(candidates, marked, size)
-        self.rows_ = np.vstack([real, pool])
+        self.rows_ = np.vstack([raw, pool if noise is None else noise.added_to(pool, rng)])
         # A lone rare row is its own neighbour, but not its own partner.
         self.parents_[:, 1:][self.parents_[:, 1:] == self.parents_[:, :1]] = -1
         return self
@@ -117,11 +109,9 @@ class Tangent(BaseEstimator):
         data = candidates.data
         n, p = data.rare.shape
         # Rivals for each place pay only while the pool is small and is drawn from about once.
-        # With other rare classes, the gaps that they would fill are those classes' places.
-        fills_gaps = data.n_wanted <= 2 * size and data.n_classes == 2
-        affordable = 2**19 // (size * max(p, 256)) if fills_gaps else 1
+        affordable = 2**19 // (size * max(p, 256)) if data.n_wanted <= 2 * size else 1
         n_rivals = int(np.clip(affordable, 1, self.n_candidates))
-        tries = min(self.n_candidates, 4 if n_rivals > 1 else max(2**15 // size, 2))
+        tries = min(self.n_candidates, max(2**15 // (size * n_rivals), 2))
         seeds = np.arange(size * n_rivals) % n
 
         def judged(block: slice) -> tuple[Floats, Indices, Floats]:
