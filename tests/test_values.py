@@ -235,6 +235,20 @@ def test_numbers_and_dates_that_only_look_free_stay_valid(oversampler):
     assert (new["local"].dt.hour == 0).all()
 
 
+@pytest.mark.parametrize("n_columns", [2, 40])
+@pytest.mark.parametrize("n_species", [2, 6])
+def test_a_number_that_a_category_sets_stays_with_it(n_columns, n_species):
+    X, y = blobs(25, 250, n_columns)
+    rng = np.random.default_rng(1)
+    species = rng.integers(n_species, size=len(y))
+    table = pd.DataFrame(X).rename(columns=str)
+    table["species"] = pd.Categorical(species)
+    table["weight"] = 3 * species + rng.normal(0, 0.3, len(y))
+    new = new_rows(DEFAULT, table, y)
+    errors = new["weight"] - 3 * new["species"].astype(int)
+    assert np.sqrt((errors**2).mean()) == pytest.approx(0.3, rel=0.4)
+
+
 def test_new_rows_keep_out_of_a_neighbouring_rare_class():
     rng, y = np.random.default_rng(0), np.repeat([0, 1, 2], [250, 25, 25])
     tables = rng.normal(size=(20, 300, 2)) + np.array([[0, 9], [-1.5, 0], [1.5, 0]])[y]

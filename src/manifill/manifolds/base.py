@@ -46,9 +46,7 @@ class ManifoldData:
 
     def with_context(self, points: Floats, rows: Indices | slice) -> Floats:
         """Append the categories of ``rows``, which count the rare rows first."""
-        if self.context is None or not self.context.shape[1]:
-            return points
-        return np.hstack([points, self.context[rows]])
+        return points if self.context is None else np.hstack([points, self.context[rows]])
 
     def rare_neighbors(
         self, k: int, points: Floats | None = None, dtype: type[np.floating] = np.float32

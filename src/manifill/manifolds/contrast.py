@@ -1,4 +1,4 @@
-"""Which columns say something: about the class, or about a category.
+"""Which columns say something about the class.
 
 The first ``n`` of ``rows`` are rare, and the rest are the background.
 """
@@ -54,7 +54,7 @@ def _in_mean(rows: Floats, n: int) -> tuple[Floats, int]:
     return chances, best_width
 
 
-def _unit_columns(rows: Floats) -> Floats:
+def unit_columns(rows: Floats) -> Floats:
     """Centre and scale columns, so that their products are correlations."""
     centred = rows - rows.mean(axis=0)
     return centred / (np.linalg.norm(centred, axis=0) + 1e-9)
@@ -66,15 +66,9 @@ def _in_pairs(rows: Floats, n: int) -> Mask:
     if p > MOST_PAIRED:
         return np.zeros(p, bool)
     squashed = rows / (np.abs(rows) + rows.std(axis=0) + 1e-9)
-    rare, background = _unit_columns(squashed[:n]), _unit_columns(squashed[n:])
+    rare, background = unit_columns(squashed[:n]), unit_columns(squashed[n:])
     largest = np.abs(rare.T @ rare - background.T @ background).max(axis=0)
     return largest > 1.8 * np.log(p) ** 0.5 * _standard_error(rows, n)
-
-
-def follows_categories(rows: Floats, marks: Floats) -> Mask:
-    """Which columns correlate with a category by over four standard errors."""
-    correlations = _unit_columns(marks[:, :MOST_PAIRED]).T @ _unit_columns(rows)
-    return np.abs(correlations).max(axis=0, initial=0) > 4 / len(rows) ** 0.5
 
 
 def contrast(rows: Floats, n: int) -> tuple[Floats, int]:

@@ -11,7 +11,8 @@ from scipy.linalg import eigh
 from scipy.ndimage import gaussian_filter1d
 
 from manifill._typing import Floats
-from manifill.manifolds.contrast import contrast, follows_categories
+from manifill.manifolds.contrast import contrast
+from manifill.manifolds.offsets import follows_categories
 
 MOST_FACTORS = 8
 # Noise is left alone if it amounts to fewer columns than this, or than a tenth of the rare rows.

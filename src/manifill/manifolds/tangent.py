@@ -12,6 +12,7 @@ from manifill.manifolds.candidates import Candidates, two_of
 from manifill.manifolds.coverage import fill_gaps
 from manifill.manifolds.judge import Judge
 from manifill.manifolds.noise import Noise
+from manifill.manifolds.offsets import category_offsets
 from manifill.manifolds.recipe import FEW_ROWS, Recipe
 from manifill.parallel import blocks, thread_map
 from manifill.randomness import at_most, stream
@@ -75,6 +76,9 @@ class Tangent(BaseEstimator):
         n, p = data.rare.shape
         rng = stream(data.seed, 0)
         raw = np.vstack([data.rare, data.background], dtype=np.float32)
+        # A new row has its seed's categories, so what they settle is the seed's too.
+        offsets = category_offsets(raw, data.context)
+        raw -= offsets
         noise = Noise.of(raw, n, data.context) if self.swap_noise else None
         real = raw if noise is None else raw - noise.cells
         marked = data.with_context(real, slice(None))
@@ -99,6 +103,7 @@ class Tangent(BaseEstimator):
             replace(recipe, borrowed=recipe.borrowed * (1 - late**2) ** 0.5),
         )
         pool, self.parents_ = self._pool(candidates, marked, size)
+        pool += offsets[self.parents_[:, 0]]
         self.rows_ = np.vstack([raw, pool if noise is None else noise.added_to(pool, rng)])
         # A lone rare row is its own neighbour, but not its own partner.
         self.parents_[:, 1:][self.parents_[:, 1:] == self.parents_[:, :1]] = -1

@@ -63,10 +63,11 @@ class FitRows:
         background = self._sampled[self._target.codes[self._rows[self._sampled]] != code]
         background = background[at_most(len(background), self._size, self._rng)]
         numbers, rows = space.numbers[rare], np.append(rare, background)
+        marks = space.marks(rare, rows)
         data = ManifoldData(
             rare=space.codec.encode(numbers),
             background=space.codec.encode(space.numbers[background]),
-            context=space.marks(rare, rows),
+            context=marks if marks.size else None,
             groups=None if self._groups is None else self._groups[own],
             n_wanted=n_wanted,
             seed=as_seed(self._rng),

@@ -1,0 +1,32 @@
+"""How numbers follow categories, as weight follows a species. ``marks`` are one-hot levels."""
+
+import numpy as np
+from scipy.linalg import orth
+
+from manifill._typing import Floats, Mask
+from manifill.manifolds.contrast import MOST_PAIRED, unit_columns
+
+MOST_PREDICTORS = 32
+
+
+def _correlations(rows: Floats, marks: Floats) -> Floats:
+    return np.abs(unit_columns(marks[:, :MOST_PAIRED]).T @ unit_columns(rows))
+
+
+def follows_categories(rows: Floats, marks: Floats) -> Mask:
+    """Which columns correlate with a level by over four standard errors."""
+    return _correlations(rows, marks).max(axis=0) > 4 / len(rows) ** 0.5
+
+
+def category_offsets(rows: Floats, marks: Floats | None) -> Floats:
+    """What the levels predict of each cell, where they explain over half of its column's variance.
+
+    The other columns get zeros.
+    """
+    if marks is None:
+        return np.zeros((len(rows), 1), rows.dtype)
+    strongest = np.argsort(-_correlations(rows, marks).max(axis=1, initial=0))[:MOST_PREDICTORS]
+    basis = orth(unit_columns(marks[:, strongest]), rcond=1e-3)
+    fitted = basis @ (basis.T @ rows)
+    left_by_chance = rows.var(axis=0) * (1 - basis.shape[1] / (len(rows) - 1))
+    return fitted * ((rows - fitted).var(axis=0) < left_by_chance / 2 - 1e-6)
