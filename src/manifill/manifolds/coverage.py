@@ -6,12 +6,12 @@ from manifill._typing import Floats, Indices
 from manifill.neighbors import Distances
 
 
-def fill_gaps(rivals: Floats, scores: Floats, rare: Floats, background: Floats) -> Indices:
+def fill_gaps(rivals: Floats, scores: Floats, rare: Floats, background: Floats | None) -> Indices:
     """Pick one rival for each seed, layer by layer, and return its number.
 
     ``rivals`` has the shape (layers, rivals, seeds, columns). The winner lies farthest from the
-    rare rows and from earlier winners, relative to its distance from the background. The judge's
-    ``scores`` count against rivals that it did not accept.
+    rare rows and from earlier winners, relative to its distance from the background, if one is
+    given. The judge's ``scores`` count against rivals that it did not accept.
     """
     n_layers, _, n_seeds, width = rivals.shape
 
@@ -19,7 +19,7 @@ def fill_gaps(rivals: Floats, scores: Floats, rare: Floats, background: Floats) 
         squared = Distances(rows).squared(queries.reshape(-1, width)).min(axis=1)
         return np.maximum(squared, 1e-9).reshape(queries.shape[:-1])
 
-    merit = scores - np.log(nearest_squared(rivals, background))
+    merit = scores if background is None else scores - np.log(nearest_squared(rivals, background))
     winners, covered = np.empty((n_layers, n_seeds), np.intp), rare
     for layer in range(n_layers):
         gaps = np.log(nearest_squared(rivals[layer], covered))

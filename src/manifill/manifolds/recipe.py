@@ -24,6 +24,7 @@ class Recipe:
     pull : the share of the way from a seed to the midpoint of two of those.
     rare, borrowed : the sizes of the differences between rare rows and between background rows.
     enough : the score at which the judge accepts a row.
+    seeks_border : whether gaps near the other classes are filled first.
     """
 
     n_rare_neighbors: int
@@ -31,6 +32,7 @@ class Recipe:
     rare: float
     borrowed: float
     enough: float
+    seeks_border: bool
 
     @classmethod
     def of(cls, data: ManifoldData, spread: float) -> Self:
@@ -38,14 +40,16 @@ class Recipe:
         growth = float(np.log(n / FEW_ROWS))
         large = float(np.clip(growth / np.log(MANY_ROWS / FEW_ROWS), 0, 1))
         spread *= min(FEW_ROWS / n, 1) ** 0.1
-        # Rows near the border help a small class against one majority. They hurt a large class,
-        # other rare classes, and a table whose categories outnumber its numbers.
-        n_marks = 0 if data.context is None else data.context.shape[1]
-        caution = 0.4 if data.n_classes > 2 or n_marks > p else 0
+        # Rows near the border help a small class. They hurt a large one, and a table whose
+        # categories outnumber its numbers.
+        caution = 0.4 if data.context is not None and data.context.shape[1] > p else 0
+        # Other rare classes are spreading too, so each leaves room for the rest.
+        alone = data.n_classes == 2
         return cls(
             n_rare_neighbors=int(18 * (1 + large)),
             pull=0.15 * (1 - large),
-            rare=0.55 * spread * (1 + 0.7 * large),
+            rare=0.55 * spread * (1 + 0.7 * large) * (1 if alone else 0.7),
             borrowed=0.6 * spread * (1 - 0.4 * large),
             enough=min(0.1 + 0.2 * growth, 0.55) + 0.25 * large + caution,
+            seeks_border=alone,
         )

@@ -128,7 +128,8 @@ class Tangent(BaseEstimator):
             return rows, parents
         shape = (self.depth_, n_rivals, n)
         rivals = data.with_context(candidates.inside(rows), seeds).reshape(*shape, -1)
-        winners = fill_gaps(rivals, scores.reshape(shape), marked[:n], marked[n:])
+        background = marked[n:] if candidates.recipe.seeks_border else None
+        winners = fill_gaps(rivals, scores.reshape(shape), marked[:n], background)
         chosen = np.take_along_axis(
             np.arange(len(seeds)).reshape(shape), winners[:, None], 1
         ).ravel()
