@@ -17,6 +17,7 @@ from manifill.baselines.colony import best_subset, fitness
 from manifill.evaluation import wilcoxon
 from manifill.manifolds import PCA, Autoencoder, ManifoldData
 from manifill.manifolds.denoising import Networks, with_ones
+from manifill.manifolds.judge import Judge
 from tests.support import blobs, new_rows
 
 RAW = {"scale": False, "bounds": None, "snap": False, "random_state": 0}
@@ -281,3 +282,12 @@ PRINTED += " 9414 8632 9667 9662 9647 9380"
 def test_wilcoxon_gives_the_papers_printed_values(rival, expected):
     first, second = (np.array(column.split(), float) / 10_000 for column in (PRINTED, rival))
     assert wilcoxon(first, second) == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_judge_scores_midpoints_as_if_they_were_made():
+    X, y = blobs()
+    rare = X[y == 1].astype(np.float32)
+    judge = Judge(rare, X[y == 0].astype(np.float32))
+    partners = (np.arange(len(rare))[:, None] + [1, 5, 9]) % len(rare)
+    made = [judge((rare + rare[column]) / 2) for column in partners.T]
+    np.testing.assert_allclose(judge.halfway(rare, partners), np.transpose(made), atol=1e-3)

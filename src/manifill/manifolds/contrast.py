@@ -28,7 +28,7 @@ def _two_groups(z: Floats, least_variance: float) -> tuple[Floats, float]:
     Returns each score's chance of being from the wider one, and the mixture's log likelihood
     over that of N(0, 1) alone.
     """
-    squares, share, variance = np.square(z, dtype=float), 0.3, 5.0
+    squares, share, variance = np.square(z), 0.3, 5.0
     for _ in range(20):
         wide = share * np.exp(np.minimum(squares * (1 - 1 / variance) / 2, 50)) / variance**0.5
         likelihood = wide + 1 - share
@@ -46,7 +46,7 @@ def _in_mean(rows: Floats, n: int) -> tuple[Floats, int]:
         # A Gaussian window averages about this many columns, and fewer at the ends.
         pooled = 2 * np.pi**0.5 * width
         inside = gaussian_filter1d(np.ones_like(z), width / 2**0.5, mode="constant")
-        smooth = gaussian_filter1d(z, width, mode="constant") * np.sqrt(pooled / inside)
+        smooth = gaussian_filter1d(z, width, mode="constant") * (pooled / inside) ** 0.5
         found, evidence = _two_groups(smooth, 3)
         evidence /= (1 + pooled) ** 0.85  # pooled scores repeat each other's evidence
         if evidence > max(best, 3):

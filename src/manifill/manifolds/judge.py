@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import solve
 
-from manifill._typing import Floats
+from manifill._typing import Floats, Indices
 from manifill.neighbors import Distances
 
 _RIDGE = 0.25
@@ -51,3 +51,14 @@ class Judge:
 
     def __call__(self, rows: Floats) -> Floats:
         return self._kernel(self._distances(rows * self.weights)) @ self._coefficients
+
+    def halfway(self, rows: Floats, partners: Indices) -> Floats:
+        """Score the midpoints between each row and its partners among ``rows``.
+
+        A midpoint's distances follow from those of its ends, so wide rows are never averaged.
+        """
+        rows = rows * self.weights
+        ends = self._distances.squared(rows)
+        apart = np.take_along_axis(Distances(rows).squared(rows), partners, axis=1)
+        squared = (ends[:, None] + ends[partners]) / 2 - apart[..., None] / 4
+        return self._kernel(np.sqrt(np.maximum(squared, 0))) @ self._coefficients

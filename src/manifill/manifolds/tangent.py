@@ -35,8 +35,7 @@ def _reachable(near: Indices, marked: Floats, judge: Judge) -> Indices:
     """Replace neighbours that lie across the majority with nearer ones, in a small class."""
     if len(near) > 2 * FEW_ROWS:
         return near
-    halfway = (marked[: len(near), None] + marked[near]) / 2
-    across = judge(halfway.reshape(near.size, -1)).reshape(near.shape) < ACROSS
+    across = judge.halfway(marked[: len(near)], near) < ACROSS
     across[:, 0] = False
     first = np.take_along_axis(near, np.argsort(across, axis=1, kind="stable"), axis=1)
     return np.take_along_axis(first, np.arange(near.shape[1]) % (~across).sum(1)[:, None], axis=1)
