@@ -7,6 +7,8 @@ from manifill._typing import Floats, Mask
 from manifill.manifolds.contrast import MOST_PAIRED, unit_columns
 
 MOST_PREDICTORS = 32
+# Holding numbers to looser ties than this costs lift.
+MOST_UNEXPLAINED = 0.2
 
 
 def _correlations(rows: Floats, marks: Floats) -> Floats:
@@ -19,7 +21,7 @@ def follows_categories(rows: Floats, marks: Floats) -> Mask:
 
 
 def category_offsets(rows: Floats, marks: Floats | None) -> Floats:
-    """What the levels predict of each cell, where they explain over half of its column's variance.
+    """What the levels predict of each cell, where they explain most of its column's variance.
 
     The other columns get zeros.
     """
@@ -29,4 +31,4 @@ def category_offsets(rows: Floats, marks: Floats | None) -> Floats:
     basis = orth(unit_columns(marks[:, strongest]), rcond=1e-3)
     fitted = basis @ (basis.T @ rows)
     left_by_chance = rows.var(axis=0) * (1 - basis.shape[1] / (len(rows) - 1))
-    return fitted * ((rows - fitted).var(axis=0) < left_by_chance / 2 - 1e-6)
+    return fitted * ((rows - fitted).var(axis=0) < MOST_UNEXPLAINED * left_by_chance - 1e-6)
