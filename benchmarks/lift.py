@@ -16,7 +16,7 @@ from protocol import (
     with_interval,
 )
 from samplers import MIXED_PEERS, OURS, PEERS, resample
-from tasks import suite
+from tasks import SIMULATED, suite
 
 
 def score(data: Path, task: str, seed: int, n_rare: int | None, method: str) -> list[runner.Job]:
@@ -141,9 +141,14 @@ def main() -> None:
         results = run(options, suite(options.data, name), methods, options.splits)
         found[name] = report(f"Lift on the {name} tasks", results, methods)
         if name == "unseen":
-            # The handling of categories was chosen on other splits of the mixed tasks.
-            rest = results[~results["task"].isin(suite(options.data, "mixed"))]
-            report("Lift on the unseen tasks, without the mixed ones", rest, methods)
+            # These two kinds of table shaped the default, though these rows did not.
+            mixed = suite(options.data, "mixed")
+            for what, left_out in (
+                ("simulated", SIMULATED),
+                ("simulated or mixed", [*SIMULATED, *mixed]),
+            ):
+                rest = results[~results["task"].isin(list(left_out))]
+                report(f"Lift on the unseen tasks that are not {what}", rest, methods)
         if name != "mixed":
             complete = [m for m in methods if "/" in m]
             best = max(complete, key=lambda m: differences(results, m, "none")["ROC AUC"].mean())
