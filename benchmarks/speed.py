@@ -101,6 +101,7 @@ def papers(data: Path) -> dict[str, Any]:
         rare = table(n, p, 0)[0]
         model, given = Autoencoder(), ManifoldData(rare, rare, n_jobs=-1)
         settings = model.fit(given).candidates_
+        rivals.torch_search(rare, settings, model)  # the first call imports PyTorch
         rows[f"autoencoder search, {n} x {p}"] = race(
             "PyTorch",
             lambda model=model, given=given: model.fit(given),
