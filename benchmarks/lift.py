@@ -107,23 +107,24 @@ def by_classifier(results: pd.DataFrame, over: str) -> pd.DataFrame:
 def plot(found: dict[str, dict[str, pd.DataFrame]]) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure((9, 3.6), layout="constrained")
+    figure = Figure((9, 4.2), layout="constrained")
     names = ["tangent", *reversed(PEERS)]
     panels = figure.subplots(1, 2, sharey=True)
+    colours = {"tuned": "#0072b2", "unseen": "#d55e00", "unseen, not simulated": "#e69f00"}
     for axes, metric in zip(panels, METRICS, strict=False):
-        for shift, colour, part in ((-0.15, "#0072b2", "tuned"), (0.15, "#d55e00", "unseen")):
+        for shift, (part, colour) in zip((-0.22, 0, 0.22), colours.items(), strict=True):
             for place, name in enumerate(names):
                 values = found[part][name][metric]
                 ends = np.quantile(resampled_means(values), [0.025, 0.975])
                 axes.plot(ends, [place + shift] * 2, color=colour)
-                label = f"{part} tasks" if place == 0 and axes is panels[0] else None
+                label = part if place == 0 and axes is panels[0] else None
                 axes.plot(values.mean(), place + shift, "o", color=colour, label=label)
         axes.axvline(0, color="grey", linewidth=0.8)
         axes.set_xlabel(f"lift in {metric}")
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_yticks(range(len(names)), ["manifill", *names[1:]])
     panels[0].invert_yaxis()
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
     figure.savefig(runner.FIGURES / "lift.png", dpi=120)
 
 
@@ -148,7 +149,8 @@ def main() -> None:
                 ("simulated or mixed", [*SIMULATED, *mixed]),
             ):
                 rest = results[~results["task"].isin(list(left_out))]
-                report(f"Lift on the unseen tasks that are not {what}", rest, methods)
+                part = f"unseen, not {what}"
+                found[part] = report(f"Lift on the tasks that are {part}", rest, methods)
         if name != "mixed":
             complete = [m for m in methods if "/" in m]
             best = max(complete, key=lambda m: differences(results, m, "none")["ROC AUC"].mean())
