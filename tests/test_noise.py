@@ -90,6 +90,17 @@ def test_two_clusters_among_noise_columns_stay_out_of_the_majority():
     assert (np.abs(new_rows(DEFAULT, X, y)[:, 0]) < 2.5).mean() < 0.05
 
 
+def test_a_number_that_loosely_follows_a_flag_is_not_taken_for_noise():
+    correlations = []
+    for seed in range(10):
+        X, y = shifted(n_columns=40, seed=seed)
+        X[:, -1] = np.arange(len(y)) % 2
+        X[:, -2] += 1.5 * X[:, -1]
+        new = new_rows(DEFAULT, X, y)
+        correlations.append(np.corrcoef(new[:, -2:].T)[0, 1])
+    assert np.mean(correlations) > 0.3  # half of the real rows' 0.6
+
+
 @pytest.mark.filterwarnings("ignore:Class 1 has only")
 @given(
     n_rare=st.integers(2, 40),
