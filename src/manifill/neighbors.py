@@ -6,6 +6,12 @@ from manifill._typing import Floats, Indices, Mask
 from manifill.parallel import blocks, thread_map
 
 
+def rough_median(rows: Floats, most: int) -> Floats:
+    """Each column's median among at most ``most`` evenly spaced rows."""
+    ordered = np.sort(rows[:: len(rows) // most + 1], axis=0)  # quicker than np.median on so few
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
 class Distances:
     """Squared distances to fixed rows, each block in one matrix product.
 
@@ -14,10 +20,12 @@ class Distances:
 
     def __init__(self, rows: Floats, dtype: type[np.floating] = np.float32) -> None:
         # A median, since one far row would drag a mean and cancel everyone's digits.
-        self._centre = np.median(rows[:: len(rows) // 15 + 1], axis=0)
+        self._centre = rough_median(rows, 15)
         self._dtype = dtype
         padded = self._pad(rows)
-        self._factor = np.vstack([-2 * padded[:, :-2].T, padded[:, -1], padded[:, -2]])
+        padded[:, :-2] *= -2
+        padded[:, -2:] = padded[:, [-1, -2]]
+        self._factor = padded.T
 
     def _pad(self, rows: Floats) -> Floats:
         padded = np.ones((len(rows), rows.shape[1] + 2), self._dtype)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve
 
 from manifill._typing import Floats, Indices
-from manifill.neighbors import Distances
+from manifill.neighbors import Distances, rough_median
 
 _RIDGE = 0.25
 _WIDTH = 1.65
@@ -16,7 +16,7 @@ def relevance(rare: Floats, background: Floats) -> Floats:
     The weights have a mean square of 1, and none is zero.
     """
     rows = np.vstack([rare, background])
-    rows -= np.median(rows[:: len(rows) // 31 + 1], axis=0)
+    rows -= rough_median(rows, 31)
     size = np.abs(rows)
     rows /= size + (size.mean(axis=0) + 1e-30)  # squashed into (-1, 1), so outliers count little
     is_rare = np.repeat([1 / len(rare), -1 / len(background)], [len(rare), len(background)])

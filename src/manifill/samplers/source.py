@@ -17,6 +17,8 @@ from manifill.tables.base import Sink
 
 _GOLDEN = (5**0.5 - 1) / 2
 _SEED_ORDER, _BLOCK = 1, 2
+# A draw is many small steps, so in smaller blocks threads mostly wait on the interpreter.
+_BLOCK_CELLS = 2**19
 
 
 class Block(NamedTuple):
@@ -52,7 +54,7 @@ class Source:
         return [
             Block(code, rows.start, rows.stop)
             for code, count in counts.items()
-            for rows in blocks(count, width)
+            for rows in blocks(count, width, _BLOCK_CELLS)
         ]
 
     def new_rows(

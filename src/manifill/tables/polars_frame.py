@@ -27,7 +27,8 @@ class PolarsTable(Table):
 
     @cached_property
     def _plain_kinds(self) -> Indices:
-        return np.array([Kind.FLOAT if dtype == pl.Float64 else -1 for dtype in self.native.dtypes])
+        is_float = [isinstance(dtype, pl.Float64) for dtype in self.native.dtypes]
+        return np.where(is_float, Kind.FLOAT, -1)
 
     def _only(self, columns: Indices) -> Any:
         return self._frame if len(columns) == self.n_columns else self._frame[:, columns]
@@ -51,19 +52,19 @@ class PolarsTable(Table):
         return self.native[rows]
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        values = new.matrix()
-        drawn = pl.from_numpy(values, list(map(str, new.columns)), orient="row")
-        columns = dict(zip(new.columns.tolist(), drawn.get_columns(), strict=True))
-        has_gaps = np.isnan(values.min(axis=0, initial=0))
-        for place in np.flatnonzero((self._plain_kinds[new.columns] < 0) | has_gaps):
-            real = self._frame.to_series(position := int(new.columns[place]))
+        values, n = new.matrix(), len(new.seeds)
+        # Slices of one series cost a fifth of what a series for each column does.
+        numbers = pl.Series(values.ravel(order="F"))
+        places = {position: place for place, position in enumerate(new.columns.tolist())}
+
+        def new_cells(position: int, real: Any) -> Any:
+            if (place := places.get(position)) is None:
+                return real.gather(new.copied_into(position))
+            if self._plain_kinds[position] >= 0 and not real.has_nulls():
+                return numbers.slice(place * n, n).alias(real.name)
             typed = self._drawn_column(position, values[:, place], new.seeds)
-            columns[position] = pl.Series(real.name, typed).cast(real.dtype)
-        made = pl.DataFrame(
-            [
-                columns[position] if position in columns else real.gather(new.copied_into(position))
-                for position, real in enumerate(self._frame.get_columns())
-            ]
-        )
+            return pl.Series(real.name, typed).cast(real.dtype)
+
+        made = pl.DataFrame([new_cells(*column) for column in enumerate(self._frame.get_columns())])
         made.columns = self.native.columns
         return self.native.vstack(made) if after_real else made
