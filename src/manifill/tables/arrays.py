@@ -1,13 +1,14 @@
 """NumPy arrays and lists of rows."""
 
 from functools import cached_property
+from operator import call
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from manifill._typing import Floats, Indices
-from manifill.parallel import blocks, thread_map
+from manifill.parallel import BLOCK_CELLS, thread_map
 from manifill.tables import cells
 from manifill.tables.base import NewRows, Table, as_run
 from manifill.tables.cells import Kind
@@ -38,15 +39,16 @@ class ArrayTable(Table):
         return self.native[rows]
 
     def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        real = self.native
-        n_real = self.n_rows * after_real
-        out = np.empty((n_real + len(new.seeds), self.n_columns), real.dtype)
-        thread_map(
-            lambda rows: np.copyto(out[rows], real[rows]),
-            blocks(n_real, self.n_columns, 2**20),
-            n_jobs,
-        )
-        made, columns = out[n_real:], as_run(new.columns)
+        real = self.native[: self.n_rows * after_real]
+        out = np.empty((len(real) + len(new.seeds), self.n_columns), real.dtype)
+        kept, made = np.split(out, [len(real)])
+        # The copy needs no interpreter, so it fills the time that drawing spends waiting for it.
+        jobs = [lambda: np.copyto(kept, real), lambda: self._fill(made, new)]
+        thread_map(call, jobs, n_jobs if real.size > BLOCK_CELLS else 1)
+        return out
+
+    def _fill(self, made: np.ndarray, new: NewRows) -> None:
+        real, columns = self.native, as_run(new.columns)
         is_plain = real.dtype.kind in PLAIN_KINDS
         if not is_plain or len(new.columns) < self.n_columns:
             made[:] = real.take(new.seeds, axis=0)
@@ -58,12 +60,11 @@ class ArrayTable(Table):
                     (rows, columns), cells.held_by(real.dtype, values)
                 )
             )
-            return out
+            return
         for position, values in zip(new.columns, new.matrix().T, strict=True):
             present = ~np.isnan(values)
             drawn = cells.from_floats(values[present], self.column(position).type)
             made[present, position] = drawn.to_pylist()
-        return out
 
 
 class ListTable(ArrayTable):
