@@ -178,6 +178,20 @@ def test_polars_names_that_polars_reads_in_its_own_way():
     assert (X_res.columns, y_res.name, len(X_res)) == (frame.columns, "", 360)
 
 
+def test_polars_gaps_are_spelt_as_their_seeds_are():
+    X, y = blobs(n_columns=4)
+    X[::3, 1:] = np.nan
+    frame = pl.DataFrame(X, ["full", "nan", "null", "both"]).with_columns(
+        pl.col("null").fill_nan(None), both=pl.when(pl.row_index() % 6 > 0).then("both")
+    )
+    sampler = ManifoldSampler(random_state=0)
+    made = sampler.fit_resample(frame, y)[0][len(y) :]
+    seeds = frame[sampler.parents_[:, 0]]
+    assert made["both"].has_nulls()
+    assert made["both"].is_nan().any()
+    assert made.select(pl.all().is_nan()).equals(seeds.select(pl.all().is_nan()))
+
+
 def test_binned_columns_and_labels():
     X, _ = frame_with()
     X["band"], y = pd.qcut(X["b"], 4), pd.cut(X["a"], [-9, 1.5, 9])

@@ -124,7 +124,7 @@ def test_categories_count_in_distances():
 
 
 def test_one_seed_fixes_the_result_whatever_the_threads(sampler):
-    X, y = blobs(40, 3000, 120)
+    X, y = blobs(40, 3000, 190)  # more than one block of new rows
     results = []
     for threads in (1, 3):
         with threadpool_limits(threads):
@@ -156,7 +156,7 @@ def test_sample_makes_new_rows_only_and_changes_nothing(oversampler):
 
 
 def test_blocks_drawn_apart_equal_fit_resample():
-    X, y = blobs(30, 7000, 100)
+    X, y = blobs(30, 7000, 200)
     fitted = clone(DEFAULT).fit(X, y)
     pieces = [fitted.draw([block])[0] for block in fitted.blocks()]
     assert len(pieces) > 2
