@@ -29,12 +29,17 @@ def blocks(n_rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
+def _threads(n_jobs: int | None) -> int:
+    """Count ``n_jobs`` as scikit-learn does."""
+    n_jobs = n_jobs or 1
+    return n_jobs if n_jobs > 0 else _cores() + 1 + n_jobs
+
+
 def thread_map(
     work: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None = -1
 ) -> list[Result]:
-    """Apply ``work`` to every item; ``n_jobs`` counts as in scikit-learn."""
-    n_jobs = n_jobs or 1
-    threads = min(n_jobs if n_jobs > 0 else _cores() + 1 + n_jobs, len(items))
+    """Apply ``work`` to every item."""
+    threads = min(_threads(n_jobs), len(items))
     if threads <= 1:
         return [work(item) for item in items]
     pool = ThreadPoolExecutor(threads)
@@ -42,6 +47,15 @@ def thread_map(
         return list(pool.map(work, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object], n_jobs: int | None) -> Iterator[None]:
+    """Do ``work`` on another thread, if there may be one, while the caller does its own."""
+    with ThreadPoolExecutor(1) as pool:
+        finish = pool.submit(work).result if _threads(n_jobs) > 1 else work
+        yield
+        finish()
 
 
 def read_ahead(items: Iterator[Item]) -> Iterator[Item]:

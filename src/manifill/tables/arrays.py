@@ -1,14 +1,13 @@
 """NumPy arrays and lists of rows."""
 
 from functools import cached_property
-from operator import call
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from manifill._typing import Floats, Indices
-from manifill.parallel import BLOCK_CELLS, thread_map
+from manifill.parallel import BLOCK_CELLS, meanwhile
 from manifill.tables import cells
 from manifill.tables.base import NewRows, Table, as_run
 from manifill.tables.cells import Kind
@@ -43,8 +42,8 @@ class ArrayTable(Table):
         out = np.empty((len(real) + len(new.seeds), self.n_columns), real.dtype)
         kept, made = np.split(out, [len(real)])
         # The copy needs no interpreter, so it fills the time that drawing spends waiting for it.
-        jobs = [lambda: np.copyto(kept, real), lambda: self._fill(made, new)]
-        thread_map(call, jobs, n_jobs if real.size > BLOCK_CELLS else 1)
+        with meanwhile(lambda: np.copyto(kept, real), n_jobs if real.size > BLOCK_CELLS else 1):
+            self._fill(made, new)
         return out
 
     def _fill(self, made: np.ndarray, new: NewRows) -> None:
