@@ -11,22 +11,22 @@ PEERS = {"MGS/standardised": "MGS"}
 
 def main() -> None:
     parser = runner.parser(__doc__)
-    parser.add_argument("--splits", type=int, default=2, help="natural size gets one")
+    parser.add_argument("--splits", type=int, default=5)
     options = parser.parse_args()
     tuned = suite(options.data, "tuned")
     rare = {task: load(options.data, task)[1].sum() for task in tuned}
     large = [task for task in tuned if rare[task] >= 1000] + suite(options.data, "large")
     regimes = {
-        "5 rare rows": (tuned, 5, options.splits),
-        "10 rare rows": (tuned, 10, options.splits),
-        "100 rare rows": ([task for task in tuned if rare[task] >= 200], 100, options.splits),
-        "500 rare rows": (large, 500, options.splits),
-        "natural size": (tuned, None, 1),
-        "3 to 10 classes": (suite(options.data, "multiclass"), 25, options.splits),
+        "5 rare rows": (tuned, 5),
+        "10 rare rows": (tuned, 10),
+        "100 rare rows": ([task for task in tuned if rare[task] >= 200], 100),
+        "500 rare rows": (large, 500),
+        "natural size": (tuned, None),
+        "3 to 10 classes": (suite(options.data, "multiclass"), 25),
     }
     overall, harms, n_intervals = {}, [], 0
-    for regime, (tasks, n_rare, n_splits) in regimes.items():
-        results = lift.run(options, tasks, ["tangent", *PEERS], n_splits, n_rare)
+    for regime, (tasks, n_rare) in regimes.items():
+        results = lift.run(options, tasks, ["tangent", *PEERS], options.splits, n_rare)
         for over, name in {"none": "none", **PEERS}.items():
             gains = differences(results, "tangent", over)
             overall[f"{regime} ({len(gains)} tasks), over {name}"] = gains.apply(with_interval)
