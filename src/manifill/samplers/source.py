@@ -10,15 +10,15 @@ import numpy as np
 
 from manifill._typing import Floats, Indices
 from manifill.manifolds import Manifold
-from manifill.parallel import blocks, single_threaded_blas, thread_map
+from manifill.parallel import BLOCK_CELLS, blocks, single_threaded_blas, thread_map
 from manifill.randomness import stream
 from manifill.tables import Codec, Crossover, NewRows, Pins
 from manifill.tables.base import Sink
 
 _GOLDEN = (5**0.5 - 1) / 2
 _SEED_ORDER, _BLOCK = 1, 2
-# A draw is many small steps, so in smaller blocks threads mostly wait on the interpreter.
-_BLOCK_CELLS = 2**19
+# A draw is many small steps, so it needs larger blocks to keep threads from waiting on each other.
+_DRAWN_CELLS = 2 * BLOCK_CELLS
 
 
 class Block(NamedTuple):
@@ -54,7 +54,7 @@ class Source:
         return [
             Block(code, rows.start, rows.stop)
             for code, count in counts.items()
-            for rows in blocks(count, width, _BLOCK_CELLS)
+            for rows in blocks(count, width, _DRAWN_CELLS)
         ]
 
     def new_rows(
