@@ -1,4 +1,7 @@
-"""Does the default ever hurt? Each classifier, at other class sizes and with more classes."""
+"""Does the default ever hurt? Each classifier, at other class sizes and with more classes.
+
+Exact copies of the rare rows are the control: what they lose too comes of balancing itself.
+"""
 
 import lift
 import pandas as pd
@@ -26,20 +29,21 @@ def main() -> None:
     }
     overall, harms, n_intervals = {}, [], 0
     for regime, (tasks, n_rare) in regimes.items():
-        results = lift.run(options, tasks, ["tangent", *PEERS], options.splits, n_rare)
+        results = lift.run(options, tasks, ["tangent", "copies", *PEERS], options.splits, n_rare)
         for over, name in {"none": "none", **PEERS}.items():
             gains = differences(results, "tangent", over)
             overall[f"{regime} ({len(gains)} tasks), over {name}"] = gains.apply(with_interval)
             table = lift.by_classifier(results, over)
             runner.show(f"{regime}: tangent minus {name}", table)
             n_intervals += table.size
+            control = lift.by_classifier(results, over, "copies")
             harms += [
-                (regime, name, classifier, metric, cell)
+                (regime, name, classifier, metric, cell, control.loc[classifier, metric])
                 for (classifier, metric), cell in table.stack().items()
                 if float(cell.rstrip(")").rpartition(" ")[2]) < 0
             ]
     runner.show("Mean over classifiers", pd.DataFrame(overall).T[METRICS].rename_axis("regime"))
-    columns = ["regime", "against", "classifier", "metric", "difference"]
+    columns = ["regime", "against", "classifier", "metric", "the default", "exact copies"]
     title = f"Intervals wholly below zero: {len(harms)} of {n_intervals}"
     runner.show(title, pd.DataFrame(harms, columns=columns).set_index("regime"))
 

@@ -98,9 +98,9 @@ def report(title: str, results: pd.DataFrame, planned: list[str]) -> dict[str, p
     return found
 
 
-def by_classifier(results: pd.DataFrame, over: str) -> pd.DataFrame:
+def by_classifier(results: pd.DataFrame, over: str, method: str = "tangent") -> pd.DataFrame:
     rows = results.groupby("classifier", sort=False)
-    table = {name: differences(part, "tangent", over).apply(with_interval) for name, part in rows}
+    table = {name: differences(part, method, over).apply(with_interval) for name, part in rows}
     return pd.DataFrame(table).T.rename_axis("classifier")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE, SMOTENC
+from imblearn.over_sampling import SMOTE, SMOTENC, RandomOverSampler
 from protocol import Split
 
 import manifill
@@ -93,6 +93,9 @@ def resample(method: str, split: Split, seed: int) -> Rows:
     """A peer's name ends in "/raw" or "/standardised", for the input that it is given."""
     if method == "none":
         return split.standardise(split.raw), split.y
+    if method == "copies":
+        copier = RandomOverSampler(random_state=seed)
+        return copier.fit_resample(split.standardise(split.raw), split.y)
     if method in OURS:
         sampler = OURS[method]().set_params(random_state=seed, n_jobs=1)
         table, y = sampler.fit_resample(split.train, split.y)
