@@ -85,6 +85,15 @@ def test_a_pair_that_only_the_majority_shows_stays_out_of_the_rare_class():
     assert (new["left"] != new["right"]).all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_trades_seldom_cross_a_rule_among_many_columns(seed):
+    X = np.random.default_rng(seed).random((400, 10)) < 0.5
+    X = X[X.sum(axis=1) != 6]
+    new, _ = ManifoldSampler(random_state=seed).fit(X, X.sum(axis=1) > 6).sample(1000)
+    assert (new.sum(axis=1) < 6).mean() < 0.02  # trades made blindly give about 0.06
+    assert len({*map(tuple, new)} - {*map(tuple, X)}) > 50
+
+
 def test_few_combinations_are_copied_whole():
     X, y = frame_with(**dict.fromkeys("pqr", lambda rng, n: rng.random(n) < 0.5))
     X["odd"] = X["p"] ^ X["q"] ^ X["r"]

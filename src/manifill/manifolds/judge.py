@@ -1,13 +1,17 @@
 """A quick model of where the rare class lies, to choose among candidate rows."""
 
+from typing import Self
+
 import numpy as np
 from scipy.linalg import solve
 
 from manifill._typing import Floats, Indices
 from manifill.neighbors import Distances, rough_median
+from manifill.randomness import at_most
 
 _RIDGE = 0.25
 _WIDTH = 1.65
+_MOST_ROWS = (128, 256)
 
 
 def relevance(rare: Floats, background: Floats) -> Floats:
@@ -44,6 +48,12 @@ class Judge:
         kernel[np.diag_indices(len(rows))] += np.repeat(2 * _RIDGE * sizes / len(rows), sizes)
         labels = np.repeat([1, -1], sizes).astype(np.float32)
         self._coefficients = solve(kernel, labels, assume_a="pos", check_finite=False)
+
+    @classmethod
+    def of_sample(cls, rows: Floats, n: int, rng: np.random.Generator) -> Self:
+        """Fit on a bounded sample of ``rows``, of which the first ``n`` are rare."""
+        sides = zip((rows[:n], rows[n:]), _MOST_ROWS, strict=True)
+        return cls(*(side[at_most(len(side), most, rng)] for side, most in sides))
 
     def _kernel(self, lengths: Floats) -> Floats:
         lengths *= -1 / (_WIDTH * self._width)

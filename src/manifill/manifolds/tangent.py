@@ -15,13 +15,12 @@ from manifill.manifolds.noise import Noise
 from manifill.manifolds.offsets import category_offsets
 from manifill.manifolds.recipe import FEW_ROWS, Recipe
 from manifill.parallel import blocks, thread_map
-from manifill.randomness import at_most, stream
+from manifill.randomness import stream
 from manifill.settings import check_counts, check_sizes
 
 BACKGROUND_NEIGHBORS = 10
 # The judge's score halfway between two rare rows that have the majority between them.
 ACROSS = -0.6
-JUDGE_ROWS = (128, 256)
 
 
 def _pool_depth(data: ManifoldData) -> int:
@@ -81,8 +80,7 @@ class Tangent(BaseEstimator):
         noise = Noise.of(raw, n, data.context) if self.swap_noise else None
         real = raw if noise is None else raw - noise.cells
         marked = data.with_context(real, slice(None))
-        sides = zip((marked[:n], marked[n:]), JUDGE_ROWS, strict=True)
-        judge = Judge(*(rows[at_most(len(rows), most, rng)] for rows, most in sides))
+        judge = Judge.of_sample(marked, n, rng)
         weights = judge.weights[:p]
         self.near_background_ = n + data.background_neighbors(BACKGROUND_NEIGHBORS, real * weights)
 
