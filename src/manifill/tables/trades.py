@@ -1,4 +1,4 @@
-"""Which cells two rare rows exchange: none that would clash, and none that would hide the class."""
+"""Which cells two rare rows exchange: none that would clash, and seldom any that hide the class."""
 
 import numpy as np
 from scipy.sparse import coo_array
