@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from manifill import ManifoldSampler
+from manifill.manifolds.judge import Judge
 from manifill.tables import Crossover
 from tests.support import FRAMES, frame_with
 
@@ -92,6 +93,16 @@ def test_trades_seldom_cross_a_rule_among_many_columns(seed):
     new, _ = ManifoldSampler(random_state=seed).fit(X, X.sum(axis=1) > 6).sample(1000)
     assert (new.sum(axis=1) < 6).mean() < 0.02  # trades made blindly give about 0.06
     assert len({*map(tuple, new)} - {*map(tuple, X)}) > 50
+
+
+def test_the_judge_tells_apart_rows_that_are_mostly_repeats():
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        kinds = (rng.random((4, 40)) < 0.3).astype(np.float32)
+        others = kinds[rng.choice([1, 2, 3], 256, p=[0.75, 0.2, 0.05])]
+        scores = Judge(kinds[[0] * 5], others)(kinds)
+        assert scores[0] > 0.5
+        assert (scores[1:] < -0.5).all()
 
 
 def test_few_combinations_are_copied_whole():

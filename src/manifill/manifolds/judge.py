@@ -29,6 +29,16 @@ def relevance(rare: Floats, background: Floats) -> Floats:
     return np.sqrt((difference / (difference.mean() + 1e-30) + 0.1) / 1.1)
 
 
+def _typical(lengths: Floats) -> float:
+    """The median distance between rows, or the mean if they are few or mostly repeats."""
+    if len(lengths) > 8:
+        sample = lengths[::4, 1::4]
+        # Rounding leaves equal rows slightly apart, so a median among them need not be zero.
+        if (median := float(np.median(sample))) > np.quantile(sample, 0.9) / 100:
+            return median
+    return float(lengths.mean()) or 1.0
+
+
 class Judge:
     """Class-balanced kernel ridge on labels of +1 (rare) and -1.
 
@@ -41,8 +51,7 @@ class Judge:
         self._distances = Distances(rows)
         lengths = self._distances(rows)
         np.fill_diagonal(lengths, 0)
-        self._width = float(np.median(lengths[::4, 1::4])) if len(rows) > 8 else 0.0
-        self._width = self._width or float(lengths.mean()) or 1.0
+        self._width = _typical(lengths)
         sizes = np.array([len(rare), len(background)])
         kernel = self._kernel(lengths)
         kernel[np.diag_indices(len(rows))] += np.repeat(2 * _RIDGE * sizes / len(rows), sizes)
