@@ -16,7 +16,7 @@ import pyarrow.csv
 import pyarrow.parquet
 import runner
 
-from manifill.evaluation.methods import METHODS
+from manifill._methods import METHODS
 
 MANIFILL = [sys.executable, "-m", "manifill"]
 EXAMPLE = str(Path(__file__).parent.parent / "examples" / "cells.csv")

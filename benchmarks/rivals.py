@@ -16,7 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
 from manifill import ManifoldSampler
-from manifill.evaluation.trial import default_classifiers
+from manifill.evaluation._compare.cross_validation import default_classifiers
 from manifill.manifolds import Autoencoder
 
 

@@ -18,7 +18,7 @@ from imblearn.over_sampling import SMOTE, SMOTENC
 from tasks import load
 
 import manifill
-from manifill.evaluation.methods import METHODS
+from manifill._methods import METHODS
 from manifill.manifolds import Autoencoder, ManifoldData
 
 Work = Callable[[], Any]

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 from sklearn.base import clone
 
-from manifill.evaluation.methods import METHODS
+from manifill._methods import METHODS
 from manifill.samplers import Oversampler
 
 SAMPLERS = {name: make(random_state=0) for name, make in METHODS.items()}

@@ -12,12 +12,12 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from manifill import MDOTE, ManifoldSampler, conformance, datasets
+from manifill._utils.kernel_ridge import KernelRidge
 from manifill.baselines import MWMOTE, ACOSampling, KernelDensitySampler
-from manifill.baselines.colony import best_subset, fitness
+from manifill.baselines._ant_colony import best_subset, fitness
 from manifill.evaluation import wilcoxon
 from manifill.manifolds import PCA, Autoencoder, ManifoldData
-from manifill.manifolds.denoising import Networks, with_ones
-from manifill.manifolds.judge import Judge
+from manifill.manifolds._autoencoder.networks import Networks, with_ones
 from tests.support import blobs, new_rows
 
 RAW = {"scale": False, "bounds": None, "snap": False, "random_state": 0}
@@ -287,7 +287,7 @@ def test_wilcoxon_gives_the_papers_printed_values(rival, expected):
 def test_the_judge_scores_midpoints_as_if_they_were_made():
     X, y = blobs()
     rare = X[y == 1].astype(np.float32)
-    judge = Judge(rare, X[y == 0].astype(np.float32))
+    judge = KernelRidge(rare, X[y == 0].astype(np.float32))
     partners = (np.arange(len(rare))[:, None] + [1, 5, 9]) % len(rare)
     made = [judge((rare + rare[column]) / 2) for column in partners.T]
     np.testing.assert_allclose(judge.halfway(rare, partners), np.transpose(made), atol=1e-3)

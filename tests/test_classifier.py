@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from manifill import OversampledClassifier
-from manifill.evaluation import TableEncoder
+from manifill.models import TableEncoder
 from tests.support import blobs, frame_with
 
 TRAIN, TEST = blobs(60, 2940, 5, 0, shift=0.9), blobs(400, 19_600, 5, 1, shift=0.9)

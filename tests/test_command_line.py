@@ -13,8 +13,8 @@ import pandas as pd
 import pytest
 
 from manifill import ManifoldSampler
+from manifill._methods import METHODS
 from manifill.cli.options import METHOD_HELP
-from manifill.evaluation.methods import METHODS
 from tests.support import as_csv, blobs, from_csv, patients
 
 ROWS = patients()

@@ -14,9 +14,12 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import manifill
-from manifill.evaluation import TableEncoder, advice, inspect, realism
-from manifill.evaluation.metrics import score
-from manifill.evaluation.paired import corrected_interval
+from manifill.evaluation import inspect
+from manifill.evaluation._compare.significance import corrected_interval
+from manifill.evaluation._compare.verdict import write_code
+from manifill.evaluation._inspect import realism
+from manifill.evaluation._metrics import score
+from manifill.models import TableEncoder
 from tests.support import blobs, frame_with
 
 LINEAR = LogisticRegression()
@@ -121,7 +124,7 @@ def test_the_recommended_code_runs(chosen):
     X, y = frame_with(town=lambda rng, n: rng.choice(["p", "q"], n))
     result = compare(X, y, methods={"pca": "pca", "own": RandomOverSampler()}, n_repeats=1)
     scope = {"X": X, "y": y}
-    exec(advice.code(chosen, result._trial), scope)
+    exec(write_code(chosen, result._validation), scope)
     assert metrics.roc_auc_score(y, scope["model"].predict_proba(X)[:, 1]) > 0.85
 
 

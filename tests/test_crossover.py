@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from manifill import ManifoldSampler
-from manifill.manifolds.judge import Judge
-from manifill.tables import Crossover
+from manifill._utils.kernel_ridge import KernelRidge
+from manifill.samplers._crossover import Crossover
 from tests.support import FRAMES, frame_with
 
 NOISE = [f"noise{j}" for j in range(7)]
@@ -100,7 +100,7 @@ def test_the_judge_tells_apart_rows_that_are_mostly_repeats():
         rng = np.random.default_rng(seed)
         kinds = (rng.random((4, 40)) < 0.3).astype(np.float32)
         others = kinds[rng.choice([1, 2, 3], 256, p=[0.75, 0.2, 0.05])]
-        scores = Judge(kinds[[0] * 5], others)(kinds)
+        scores = KernelRidge(kinds[[0] * 5], others)(kinds)
         assert scores[0] > 0.5
         assert (scores[1:] < -0.5).all()
 

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import manifill
 from manifill.evaluation import inspect
-from manifill.evaluation.picture import picture
+from manifill.evaluation._report.projection import project
 from tests.support import blobs
 
 HOSTILE = "<script>document.title='run'</script> $\\bad{$ 病"
@@ -56,4 +56,4 @@ def test_a_page_stands_alone_and_text_stays_text(browser, tmp_path, kind, n_plot
 def test_spectra_are_drawn_as_curves_and_other_tables_as_points():
     spectra = manifill.datasets.make_gamma_spectra(100, 20, random_state=0)
     for data, kind in ((spectra, "curves"), (blobs(n_columns=250), "points")):
-        assert picture(*data, manifill.ManifoldSampler(), None, None)["kind"] == kind
+        assert project(*data, manifill.ManifoldSampler(), None, None)["kind"] == kind

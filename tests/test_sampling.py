@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from manifill import ManifoldSampler
-from manifill.neighbors import nearest
+from manifill._utils.neighbors import nearest
 from tests.support import blobs, frame_with, new_rows
 
 DEFAULT = ManifoldSampler(random_state=0)

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from manifill import baselines, dask, datasets, manifolds  # noqa: F401
-    from manifill.evaluation import OversampledClassifier, compare, conformance
+    from manifill.evaluation import compare, conformance
+    from manifill.models import OversampledClassifier
     from manifill.samplers import MDOTE, ManifoldSampler
 
 __version__ = "0.1.0"
@@ -24,7 +25,7 @@ __all__ = [
 _HOMES = {
     "MDOTE": "samplers",
     "ManifoldSampler": "samplers",
-    "OversampledClassifier": "evaluation",
+    "OversampledClassifier": "models",
     "compare": "evaluation",
     "conformance": "evaluation",
 }

@@ -8,12 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from manifill._typing import Seed
-from manifill.messages import missing_extra, unknown
-from manifill.randomness import as_seed, stream
-from manifill.samplers import ManifoldSampler, Oversampler
-from manifill.samplers.source import Block
-from manifill.samplers.streaming import (
+from manifill._frames import as_table, check_class_count
+from manifill._frames.pandas_table import fresh_labels
+from manifill._partitioned.driver import (
     Ranges,
     batches_of,
     fit_gathered,
@@ -21,9 +18,11 @@ from manifill.samplers.streaming import (
     ranges_of,
     widen,
 )
-from manifill.tables import as_table
-from manifill.tables.pandas_frame import fresh_labels
-from manifill.tables.target import check_class_count
+from manifill._utils.messages import missing_extra, unknown
+from manifill._utils.randomness import as_seed, stream
+from manifill._utils.types import Seed
+from manifill.samplers import ManifoldSampler, Oversampler
+from manifill.samplers._generator import Block
 
 try:
     import dask

@@ -10,7 +10,7 @@ from manifill.cli import console, options
 
 def run(given: dict[str, Any], analyse: Callable[..., Any], describe: Callable[[Any], str]) -> None:
     """Call ``analyse(X, y, groups=, columns=, random_state=)`` as the arguments ``given`` ask."""
-    from manifill.files import destinations, open_dataset
+    from manifill._io import destinations, open_dataset
 
     report: Path | None = given["report"]
     if report is not None and report.suffix.lower() not in (".html", ".htm"):

@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from manifill.messages import listed
+from manifill._utils.messages import listed
 
 _ROLE_WORDS = {
     "numeric": "drawn as numbers",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from manifill.files import Reading
+    from manifill._io import Reading
 
 METHOD_HELP = (
     "tangent, pca, autoencoder, kernel-pca, lle, isomap, mdote, mdote-undersample, mwmote, "
@@ -53,7 +53,7 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 def reading(given: dict[str, Any]) -> "Reading":
     """Collect the options above from a command's arguments."""
-    from manifill.files import Reading
+    from manifill._io import Reading
 
     asked = {"category": "categorical", "numeric": "numeric", "carry": "carry"}
     roles = {role: given[option] or [] for role, option in asked.items()}

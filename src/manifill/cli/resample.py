@@ -9,7 +9,7 @@ from typer import Option
 from manifill.cli import console, options
 
 if TYPE_CHECKING:
-    from manifill.files import Summary
+    from manifill._io import Summary
 
 
 def resample(
@@ -57,9 +57,9 @@ def resample(
         if test_size is not None and (test_output is None or not 0 < test_size < 1):
             raise ValueError("--test-size must lie between 0 and 1, and needs --test-output.")
 
-        from manifill.evaluation.methods import make_sampler
-        from manifill.files import balance, destinations, open_dataset
-        from manifill.files.writers import format_of
+        from manifill._io import destinations, open_dataset, resample_file
+        from manifill._io.formats.registry import format_of
+        from manifill._methods import make_sampler
 
         sampler = make_sampler(method, sampling_strategy=ratio)
         paths = [output] if test_output is None else [output, test_output]
@@ -70,7 +70,7 @@ def resample(
             console.progress_bar() as progress,
             open_dataset(options.reading(given), progress) as dataset,
         ):
-            summary = balance(
+            summary = resample_file(
                 dataset,
                 sampler,
                 list(zip(paths, drafts, strict=True)),

@@ -1,12 +1,11 @@
 """Whether oversampling helps, how real its rows look, and a classifier that uses it safely."""
 
-from manifill.evaluation.classifier import OversampledClassifier
-from manifill.evaluation.comparison import Comparison
-from manifill.evaluation.encoder import TableEncoder
-from manifill.evaluation.experiment import compare
-from manifill.evaluation.factors import Conformance, conformance
-from manifill.evaluation.inspection import Inspection, inspect
-from manifill.evaluation.paired import wilcoxon
+from manifill.evaluation._compare.compare import compare
+from manifill.evaluation._compare.result import Comparison
+from manifill.evaluation._compare.significance import wilcoxon
+from manifill.evaluation._inspect.conformance import Conformance, conformance
+from manifill.evaluation._inspect.inspect import Inspection, inspect
+from manifill.models import OversampledClassifier, TableEncoder
 
 __all__ = [
     "Comparison",

@@ -1,7 +1,7 @@
 """The estimators: counts, seeds, blocks and provenance around a manifold."""
 
-from manifill.samplers.base import Oversampler
-from manifill.samplers.manifold import ManifoldSampler
-from manifill.samplers.mdote import MDOTE
+from manifill.samplers._manifold_sampler import ManifoldSampler
+from manifill.samplers._mdote import MDOTE
+from manifill.samplers._oversampler import Oversampler
 
 __all__ = ["MDOTE", "ManifoldSampler", "Oversampler"]

@@ -1,0 +1,18 @@
+"""The only part that knows pandas from polars, Arrow, NumPy and sparse."""
+
+from manifill._frames.cells import Kind
+from manifill._frames.containers import as_table
+from manifill._frames.table import NewRows, Table, position_of, record_columns
+from manifill._frames.target import Target, check_class_count, read_groups
+
+__all__ = [
+    "Kind",
+    "NewRows",
+    "Table",
+    "Target",
+    "as_table",
+    "check_class_count",
+    "position_of",
+    "read_groups",
+    "record_columns",
+]

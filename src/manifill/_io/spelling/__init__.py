@@ -1,0 +1,1 @@
+"""Cells of text to values and back, in each column's own spelling."""

@@ -1,0 +1,105 @@
+"""A text file's rows both ways: as typed, and as the values that they stand for."""
+
+from collections.abc import Callable, Mapping
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from manifill._io.formats.csv_layout import Layout
+from manifill._io.spelling.column import Column, Place, without_gaps
+from manifill._io.spelling.numbers import Numbers
+from manifill._utils.parallel import thread_map
+
+
+class TypedColumns:
+    """The transcript of a typed file, whose rows are already their values."""
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return {}
+
+    @property
+    def notes(self) -> list[str]:
+        return []
+
+    def values(self, raw: pa.RecordBatch, place: Place) -> pa.RecordBatch:
+        """Parse a batch for the sampler."""
+        return raw
+
+    def for_output(self, raw: pa.RecordBatch, as_text: bool) -> pa.RecordBatch:
+        """Prepare real rows for a text file or a typed one."""
+        return raw
+
+    def learn_decimals(self, raw: pa.RecordBatch) -> None:
+        """Note how many decimals new numbers should have."""
+
+    def spell(self, new: pa.RecordBatch, seeds: pa.RecordBatch, drawn: set[str]) -> pa.RecordBatch:
+        """Write new rows as the file would have: ``drawn`` columns anew, the rest as ``seeds``."""
+        return new
+
+
+class TextColumns(TypedColumns):
+    def __init__(
+        self, names: list[str], layout: Layout, roles: Mapping[str, str], decimal: str | None
+    ) -> None:
+        self._columns = [Column(name, roles.get(name)) for name in names]
+        self._layout, self._decimal = layout, decimal
+        self._proven: set[str | None] = set()
+
+    @property
+    def roles(self) -> dict[str, str]:
+        return {column.name: column.role for column in self._columns if column.role}
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Column {c.name!r} {c.note}." for c in self._columns if c.note]
+
+    def values(self, raw: pa.RecordBatch, place: Place) -> pa.RecordBatch:
+        pairs = list(zip(self._columns, raw.columns, strict=True))
+        fresh = [(column, cells) for column, cells in pairs if not column.decided]
+        self._proven |= {column.decide(cells) for column, cells in fresh} - {None}
+        decimal = self._decimal or (next(iter(self._proven)) if len(self._proven) == 1 else None)
+        for column, cells in fresh:
+            column.settle(cells, decimal, self._layout.separator, place)
+        return self._each(raw, lambda column, cells: column.typed(cells, place))
+
+    def for_output(self, raw: pa.RecordBatch, as_text: bool) -> pa.RecordBatch:
+        # Spaces around text are kept, unless the rest of the file shows them to be padding.
+        padded = self._layout.padded or any(column.padded for column in self._columns)
+
+        def prepare(column: Column, cells: pa.Array) -> pa.Array:
+            cells = pc.utf8_trim_whitespace(cells) if padded else cells
+            if as_text:
+                return cells
+            if column.spelling is None and column.decided and column.lossless:
+                return column.typed(cells, str).cast(column.lossless[0])
+            if column.spelling is None or not column.spelling.loses_nothing:
+                return pc.if_else(pc.equal(cells, ""), None, cells)
+            values = column.typed(cells, str)
+            if not isinstance(column.spelling, Numbers):
+                return values
+            values = pc.if_else(pc.is_nan(values), None, values)
+            return values.cast(pa.int64()) if column.is_whole else values
+
+        return self._each(raw, prepare)
+
+    def learn_decimals(self, raw: pa.RecordBatch) -> None:
+        for column, cells in zip(self._columns, raw.columns, strict=True):
+            if isinstance(column.spelling, Numbers):
+                column.spelling = column.spelling.with_decimals_of(without_gaps(cells).drop_null())
+
+    def spell(self, new: pa.RecordBatch, seeds: pa.RecordBatch, drawn: set[str]) -> pa.RecordBatch:
+        def write(column: Column, copied: pa.Array) -> pa.Array:
+            if column.name not in drawn or column.spelling is None:
+                return copied
+            text = column.spelling.write(new.column(column.name))
+            return pc.coalesce(text, copied) if text.null_count else text
+
+        return self._each(seeds, write)
+
+    def _each(
+        self, batch: pa.RecordBatch, work: Callable[[Column, pa.Array], pa.Array]
+    ) -> pa.RecordBatch:
+        pairs = list(zip(self._columns, batch.columns, strict=True))
+        done = thread_map(lambda pair: work(*pair), pairs, -1 if batch.num_rows > 4096 else 1)
+        return pa.RecordBatch.from_arrays(done, batch.schema.names)

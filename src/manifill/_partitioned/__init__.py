@@ -1,0 +1,1 @@
+"""The one driver for a table in parts."""

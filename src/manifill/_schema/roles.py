@@ -1,0 +1,185 @@
+"""Decide what each column is for: drawn as a number, copied as a category, or carried."""
+
+import warnings
+from collections.abc import Container, Hashable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from manifill._frames import Kind, Table, cells, position_of
+from manifill._schema import identifiers
+from manifill._utils.limits import check_columns
+from manifill._utils.messages import listed, unknown
+from manifill._utils.types import Floats, Indices, Mask
+
+Overrides = Mapping[Hashable, str] | None
+
+_LARGEST_FLOAT = 1e300  # beyond it, differences overflow
+_LABEL_ROWS = 50_000
+_FREE_TEXT_LENGTH = 50
+_DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(\D|$)"
+_DECIMAL = r"^\s*[-+]?([1-9]\d*|0)?[.,]\d+\s*$"
+
+
+class Role(IntEnum):
+    numeric = 0
+    category = 1
+    carry = 2
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Every column's role, and the numbers that were read to find it.
+
+    ``sample``, ``extremes`` and ``two_valued`` follow the positions in ``numbers``.
+    """
+
+    roles: Indices
+    numbers: Indices
+    sample: Floats
+    extremes: Floats
+    two_valued: Mask
+
+    def named(self, table: Table) -> dict[Hashable, str]:
+        names = np.array([role.name for role in Role], object)
+        return dict(zip(table.names, names[self.roles].tolist(), strict=True))
+
+
+def infer_schema(
+    table: Table,
+    rows: Indices,
+    overrides: Overrides = None,
+    *,
+    groups: pa.Array | None = None,
+    wanted: Mask | None = None,
+    flags_are_categories: bool = True,
+    n_jobs: int | None = 1,
+) -> Schema:
+    """Infer roles from ``rows``. Number columns outside ``wanted`` are not read."""
+    if not isinstance(overrides, Mapping | None):
+        raise ValueError(
+            f"columns must give each column a role, as {{'city': 'category'}}; got {overrides!r}."
+        )
+    kinds = table.kinds
+    is_number = kinds <= Kind.DECIMAL
+    numbers = np.flatnonzero(is_number if wanted is None else is_number & wanted)
+    check_columns(len(numbers) + (~is_number).sum())
+    _check_names(table)
+    sample, extremes = table.numbers(numbers, rows), table.extremes(numbers, n_jobs)
+
+    roles = np.select(
+        [is_number, kinds == Kind.CATEGORY], [Role.numeric, Role.category], Role.carry
+    )
+    two_valued = _is_flag(sample, extremes)
+    if flags_are_categories:
+        roles[numbers[two_valued]] = Role.category
+    largest = np.where(kinds[numbers] == Kind.WHOLE, cells.LARGEST_EXACT, _LARGEST_FLOAT)
+    too_long = ((np.abs(extremes) >= largest) & np.isfinite(extremes)).any(axis=0)
+    roles[numbers[too_long]] = Role.carry
+    _infer_labels(table, roles, numbers, sample, extremes, flags_are_categories)
+    if flags_are_categories:
+        categories = np.flatnonzero((roles == Role.category) & ~is_number)
+        fixed = numbers[identifiers.category_numbers(table, categories, rows, sample)]
+        roles[fixed] = np.maximum(roles[fixed], Role.category)
+    if groups is not None:
+        roles[identifiers.group_columns(table, groups, rows, numbers, sample)] = Role.carry
+
+    can_draw = is_number.copy()
+    can_draw[numbers[too_long]] = False
+    for name, role in (overrides or {}).items():
+        position = position_of(table, name)
+        roles[position] = _checked_role(table, position, role, can_draw[position])
+    _warn_of_numbers_in_text(table, (roles == Role.carry) & (kinds == Kind.TEXT), overrides or {})
+    _check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
+    return Schema(roles, numbers, sample, extremes, two_valued)
+
+
+def _check_names(table: Table) -> None:
+    if not isinstance(table.names, range) and len(set(table.names)) < table.n_columns:
+        twice = next(name for i, name in enumerate(table.names) if name in table.names[:i])
+        raise ValueError(f"More than one column is named {twice!r}. Give each its own name.")
+
+
+def _is_flag(sample: Floats, extremes: Floats) -> Mask:
+    def two_valued(values: Floats, ends: Floats) -> Mask:
+        return ((values == ends[0]) | (values == ends[1]) | np.isnan(values)).all(axis=0)
+
+    is_flag = two_valued(sample[:8], extremes) & (extremes[0] < extremes[1])
+    is_flag[is_flag] = two_valued(sample[:, is_flag], extremes[:, is_flag])
+    return is_flag
+
+
+def _infer_labels(
+    table: Table,
+    roles: Indices,
+    numbers: Indices,
+    sample: Floats,
+    extremes: Floats,
+    find_codes: bool,
+) -> None:
+    """Set the roles of text columns, and of whole numbers that are really labels."""
+    rows = np.arange(0, table.n_rows, table.n_rows // _LABEL_ROWS + 1)
+    for position in np.flatnonzero(table.kinds == Kind.TEXT).tolist():
+        roles[position] = _text_role(table, position, rows)
+    is_whole = (table.kinds[numbers] <= Kind.WHOLE) & identifiers.whole_columns(sample)
+    whole, ordered = numbers[is_whole], np.sort(sample[:, is_whole], axis=0)
+    if find_codes:
+        coded = whole[identifiers.scattered_codes(ordered)]
+        roles[coded] = np.maximum(roles[coded], Role.category)
+    roles[identifiers.counters(table, whole, ordered, rows)] = Role.carry
+    roles[whole[identifiers.packed_dates(ordered, extremes[:, is_whole])]] = Role.carry
+    for position in [*whole, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
+        if identifiers.is_named_like_an_id(table.names[position]):
+            roles[position] = Role.carry
+
+
+def _text_role(table: Table, position: int, rows: Indices) -> Role:
+    """Text that recurs is a category; the rest is ids, names, dates or free text."""
+    column = table.column(position)
+    codes, levels = cells.factorize(column.take(rows) if len(rows) < len(column) else column)
+    is_prose = len(levels) > 12 and pc.mean(pc.binary_length(levels)).as_py() > _FREE_TEXT_LENGTH
+    recurs = len(levels) <= max((codes >= 0).sum() / 2, 2)
+    are_dates = cells.is_text(levels.type) and _mostly(levels, _DATE)
+    return Role.category if recurs and not (is_prose or are_dates) else Role.carry
+
+
+def _mostly(text: pa.Array, pattern: str) -> bool:
+    first = text.slice(0, 100).drop_null()
+    return bool(pc.match_substring_regex(first, pattern).true_count > 0.7 * len(first))
+
+
+def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Role:
+    name = table.names[position]
+    if role not in Role.__members__:
+        raise unknown(f"role for column {name!r} called", role, Role.__members__)
+    if role == "numeric" and not can_draw:
+        raise ValueError(
+            f"Column {name!r} cannot be numeric: floats cannot hold its values "
+            f"({listed(table.column(position).drop_null()[:3].to_pylist())}). "
+            "Convert it to numbers first, or leave it a category or carried."
+        )
+    return Role[role]
+
+
+def _warn_of_numbers_in_text(table: Table, is_text: Mask, chosen: Container[Hashable]) -> None:
+    texts = np.flatnonzero(is_text).tolist()
+    names = [table.names[j] for j in texts if _mostly(table.column(j), _DECIMAL)]
+    if names := [name for name in names if name not in chosen]:
+        warnings.warn(
+            f"Column(s) {listed(names)} hold numbers as text, so they are copied and otherwise "
+            "ignored. Convert them to numbers first.",
+            UserWarning,
+            stacklevel=2,
+        )
+
+
+def _check_finite(table: Table, infinite: Indices) -> None:
+    if len(infinite):
+        rows = np.flatnonzero(np.isinf(table.numbers(infinite[:1])))
+        raise ValueError(
+            f"Column {table.names[infinite[0]]!r} holds infinity in {len(rows):,} row(s): "
+            f"{listed(rows.tolist())}. Replace it with a number or with NaN."
+        )

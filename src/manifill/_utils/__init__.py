@@ -1,0 +1,1 @@
+"""What every part may use: neighbours, threads, seeds, limits and messages."""

@@ -1,0 +1,1 @@
+"""``compare``: folds, scores, significance and the verdict."""

@@ -1,0 +1,1 @@
+"""``inspect``: what a table holds, and how real its new rows look."""

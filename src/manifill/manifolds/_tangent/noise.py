@@ -1,0 +1,85 @@
+"""Take the noise out of a wide table's rows, and give new rows the background's instead.
+
+To a classifier, a few rare rows' noise looks like signal, and rows made from them would repeat it.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.ndimage import gaussian_filter1d
+
+from manifill._utils.types import Floats
+from manifill.manifolds._tangent.contrast import contrast
+from manifill.manifolds._tangent.offsets import follows_categories
+
+MOST_FACTORS = 8
+# Noise is left alone if it amounts to fewer columns than this, or than a tenth of the rare rows.
+LEAST_NOISE = 3
+BOOST = 0.5
+
+
+def _factors(rows: Floats) -> Floats:
+    """The leading principal axes of centred rows, if they stand out from the rest."""
+    n, p = rows.shape
+    gram = rows.T @ rows if p <= n else rows @ rows.T
+    k = min(MOST_FACTORS, len(gram) // 4 + 1)
+    values, vectors = eigh(gram, subset_by_index=(len(gram) - k, len(gram) - 1))
+    # Pure noise of the remaining variance would reach this eigenvalue (Marchenko and Pastur).
+    edge = (np.trace(gram) - values.sum()) / ((n - k) * (p - k)) * (n**0.5 + p**0.5) ** 2
+    clear = values > max(1.3 * edge, 1e-6 * values[-1])
+    return vectors[:, clear].T if p <= n else (vectors[:, clear] / values[clear] ** 0.5).T @ rows
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What neither the background's factors nor a difference between the classes explains.
+
+    Attributes
+    ----------
+    cells : each real row's noise.
+    spare : the background rows' noise, scaled to restore each column's variance.
+    signal : the rare class's mean, without factors or noise.
+    """
+
+    cells: Floats
+    spare: Floats
+    signal: Floats
+
+    @classmethod
+    def of(cls, real: Floats, n: int, marks: Floats | None) -> Self | None:
+        """Find the noise of ``real``, whose first ``n`` rows are rare, if there is enough.
+
+        ``marks`` are the rows' categories, one-hot. A column that follows one is no noise.
+        """
+        least = max(LEAST_NOISE, n / 10)
+        if min(real.shape[1], len(real) - n) <= least:
+            return None
+        residuals = real - real[n:].mean(axis=0)
+        axes = _factors(residuals[n:])
+        residuals -= residuals @ axes.T @ axes
+        chances, peak_width = contrast(residuals, n)
+        # Where most cells hold the median, new rows keep their seed's, so the rest are no noise.
+        chances[(real == 0).mean(axis=0) > 0.5] = 1
+        if marks is not None:
+            chances[follows_categories(residuals, marks)] = 1
+        smooth = gaussian_filter1d(residuals, 0.6 * peak_width) if peak_width else residuals
+        kept = chances * smooth
+        spread = residuals[n:].std(axis=0)
+        # A far cell may be all that marks its row as rare.
+        np.copyto(kept[:n], residuals[:n], where=np.abs(residuals[:n] - kept[:n]) > 3 * spread)
+        cells = residuals - kept
+        variance = cells[n:].var(axis=0)
+        if (variance / (real.var(axis=0) + 1e-9)).sum() < least:
+            return None
+        lost = np.maximum(spread**2 - kept[n:].var(axis=0), 0)
+        return cls(cells, cells[n:] * np.sqrt(lost / (variance + 1e-9)), kept[:n].mean(axis=0))
+
+    def added_to(self, rows: Floats, rng: np.random.Generator) -> Floats:
+        """Give each clean row the noise of two background rows, using all of those equally.
+
+        The signal is strengthened too, since cleaning shrinks it.
+        """
+        first, second = (np.resize(rng.permutation(len(self.spare)), len(rows)) for _ in range(2))
+        return rows + BOOST * self.signal + (self.spare[first] + self.spare[second]) / 2**0.5

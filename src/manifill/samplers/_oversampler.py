@@ -1,0 +1,204 @@
+"""The base class of every oversampler."""
+
+import sys
+from abc import abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from manifill._frames import NewRows, Table, Target, read_groups
+from manifill._rules import Bounds
+from manifill._schema import Overrides
+from manifill._utils.limits import check_memory
+from manifill._utils.messages import listed
+from manifill._utils.parallel import single_threaded_blas
+from manifill._utils.randomness import as_seed, stream
+from manifill._utils.types import Indices, Seed
+from manifill.manifolds import Manifold, ManifoldData
+from manifill.samplers._fitting import FitRows, default_background, warn_if_tiny
+from manifill.samplers._generator import Block, RowGenerator, stacked
+from manifill.samplers._space import Treatment
+from manifill.samplers._strategy import Strategy, rows_to_add
+from manifill.samplers._table_sampler import BaseOverSampler, TableSampler
+
+
+class Oversampler(TableSampler, BaseOverSampler):
+    """Tables, counts, seeds and provenance. A subclass supplies the manifold.
+
+    Parameters
+    ----------
+    sampling_strategy : str, float, dict or callable, default="auto"
+        As in imbalanced-learn. "auto" raises every class to the largest; a ratio raises
+        every class to that share of the largest; a dict gives each class's final count.
+    columns : dict, optional
+        Roles that replace the inferred ones: column to "numeric", "category" or "carry".
+    bounds : "observed", None or dict, default="observed"
+        The range of new values: that seen in any class, none, or ``(low, high)`` for the
+        columns named. Either end may be None.
+    scale : bool, default=True
+        Standardise the columns for the manifold.
+    snap : bool, default=True
+        Keep each column's habits: its step, its repeated value, or its two values. False also
+        keeps every category with its seed.
+    random_state : int, RandomState, Generator or None
+        One seed fixes the result, whatever ``n_jobs`` is.
+    n_jobs : int or None, default=-1
+        Threads; -1 is every core.
+    verbose : bool, default=False
+        Report each class on standard error.
+
+    Attributes
+    ----------
+    parents_ : ndarray of shape (n_new, width)
+        After ``fit_resample``, the rows of X behind each new row: seed first, padded with -1.
+    roles_ : dict
+        Each column's role.
+    sampling_strategy_ : dict
+        The number of new rows of each class.
+    manifolds_ : dict
+        Each class's fitted manifold.
+    """
+
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012
+    __metadata_request__fit_resample = {"groups": True}  # noqa: RUF012
+
+    sampling_strategy: Strategy
+    columns: Overrides
+    bounds: Bounds
+    scale: bool
+    snap: bool
+    random_state: Seed
+    n_jobs: int | None
+    verbose: bool
+
+    @abstractmethod
+    def _manifold(self) -> Manifold:
+        """Return a new, unfitted manifold."""
+
+    def _background_size(self, table: Table) -> int:
+        return default_background(table.n_columns)
+
+    def _real_rows(self, table: Table, target: Target) -> Indices | None:
+        """Choose the real rows to keep; None keeps them all."""
+        return None
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn each rare class. With ``groups``, a seed's partners come from other groups."""
+        self._fit(X, y, groups)
+        return self
+
+    def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
+        """Return the real rows, untouched and in order, and then the new ones.
+
+        Both come back in the containers, columns and dtypes that they were given in.
+        """
+        table, target = self._fit(X, y, groups)
+        n_rows = table.n_rows + sum(self._counts.values())
+        check_memory(n_rows * table.row_bytes, f"A result of {n_rows:,} rows")
+        new, parents = self._generator.new_rows(self.blocks(), self._seed, self.n_jobs)
+        X_out = table.assemble(new, after_real=True, n_jobs=self.n_jobs)
+        self.parents_ = self._in_given_rows(stacked(parents))
+        return X_out, target.assemble(new.seeds, after_real=True)
+
+    def sample(
+        self, n_rows: int, *, label: Hashable = None, random_state: Seed = None
+    ) -> tuple[Any, Any]:
+        """Return ``n_rows`` new rows and their labels, leaving the sampler as it is.
+
+        Without ``label`` the rows are shared among the classes as ``fit_resample`` would
+        share them. Without ``random_state`` the sampler's own is used.
+        """
+        check_is_fitted(self)
+        if not isinstance(n_rows, int | np.integer) or n_rows < 0:
+            raise ValueError(f"n_rows must be a whole number from 0; got {n_rows!r}.")
+        check_memory(n_rows * self._seed_table.row_bytes, f"A sample of {n_rows:,} rows")
+        seed = as_seed(self.random_state if random_state is None else random_state)
+        return self.draw(self._generator.blocks(self._shares(int(n_rows), label)), seed)[:2]
+
+    def blocks(self) -> list[Block]:
+        """List the planned new rows as blocks, for ``draw``."""
+        return self._generator.blocks(self._counts)
+
+    def draw(self, blocks: Sequence[Block], seed: int | None = None) -> tuple[Any, Any, NewRows]:
+        """Make some blocks of new rows, their labels, and the fitted rows that they copy.
+
+        Drawn in pieces, on any machines, they equal the new rows of ``fit_resample``.
+        """
+        new, _ = self._generator.new_rows(blocks, self._seed if seed is None else seed, self.n_jobs)
+        among_seeds = new.renumbered(self._seed_rows.searchsorted)
+        return (
+            self._seed_table.assemble(among_seeds, after_real=False),
+            self._seed_target.assemble(among_seeds.seeds, after_real=False),
+            NewRows.copies(new.seeds, new.donors).renumbered(self._in_given_rows),
+        )
+
+    def _in_given_rows(self, rows: Indices) -> Indices:
+        return rows if self._kept is None else np.append(self._kept, -1)[rows]
+
+    def _shares(self, n_rows: int, label: Hashable) -> dict[int, int]:
+        if label is not None:
+            if (code := self._seed_target.code_of(label)) not in self._counts:
+                raise ValueError(
+                    f"Class {label!r} was not fitted; only {listed(self.sampling_strategy_)} "
+                    "were. Fit with sampling_strategy='all'."
+                )
+            return {code: n_rows}
+        planned = np.array(list(self._counts.values()), float)
+        if not len(planned):
+            raise ValueError("sampling_strategy names no class to sample.")
+        weights = planned.cumsum() if planned.any() else np.arange(1, len(planned) + 1)
+        edges = np.rint(weights / weights[-1] * n_rows).astype(int)
+        return dict(zip(self._counts, np.diff(edges, prepend=0).tolist(), strict=True))
+
+    def _fit(self, X: Any, y: Any, groups: Any) -> tuple[Table, Target]:
+        self.__dict__.pop("parents_", None)
+        self._manifold()  # a bad setting should fail before any work
+        table, target = self._read(X, y)
+        groups = read_groups(groups, table.n_rows)[1]
+        self._seed = as_seed(self.random_state)
+        with single_threaded_blas():
+            self._kept = kept = self._real_rows(table, target)
+            if kept is not None:
+                table, target = table.take(kept), target.take(kept)
+                groups = None if groups is None else groups.take(kept)
+            self.sampling_strategy_ = rows_to_add(self.sampling_strategy, target.counts, y)
+            self._counts = {target.code_of(c): n for c, n in self.sampling_strategy_.items()}
+            read = FitRows(
+                table,
+                target,
+                list(self._counts),
+                groups,
+                self._background_size(table),
+                stream(self._seed, 0),
+                Treatment(self.columns, self.bounds, self.scale, self.snap, self.n_jobs),
+            )
+            classes = {}
+            for code, count in self._counts.items():
+                data, rare = read.of_class(code, count)
+                classes[code] = replace(rare, manifold=self._fit_class(target.classes[code], data))
+        self.roles_ = read.space.survey.named(table)
+        self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
+        self._generator = RowGenerator(read.space.codec, classes)
+        self._seed_rows = read.rare_rows
+        self._seed_table, self._seed_target = (
+            table.take(read.rare_rows),
+            target.take(read.rare_rows),
+        )
+        return table, target
+
+    def _fit_class(self, label: Hashable, data: ManifoldData) -> Manifold | None:
+        if self.verbose:
+            print(
+                f"Class {label!r}: {len(data.rare):,} real rows, {data.n_wanted:,} to make.",
+                file=sys.stderr,
+            )
+        if data.n_wanted and (data.rare.shape[1] or len(data.rare) < 3):
+            warn_if_tiny(label, data.with_context(data.rare, slice(len(data.rare))))
+        if not data.rare.shape[1]:
+            return None
+        manifold = self._manifold()
+        manifold.fit(data)
+        return manifold
