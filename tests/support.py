@@ -75,3 +75,16 @@ def from_csv(text, separator=","):
 def with_column(rows, name, change):
     j = rows[0].index(name)
     return [rows[0], *([*row[:j], change(row[j]), *row[j + 1 :]] for row in rows[1:])]
+
+
+RAW = {"scale": False, "bounds": None, "snap": False, "random_state": 0}
+
+
+def steps_from_seeds(sampler, X, y, n=40_000):
+    X_res, _ = sampler.set_params(sampling_strategy={1: y.sum() + n}).fit_resample(X, y)
+    return X_res[len(y) :] - X[sampler.parents_[:, 0]]
+
+
+def skewed():
+    X, y = blobs(30, 60, 3)
+    return X @ [[3, 1, 0], [0, 2, 0.5], [0, 0, 1.5]], y

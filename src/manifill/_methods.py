@@ -17,11 +17,9 @@ METHODS: dict[str, Callable[..., Any]] = {
     "kernel-density": KernelDensitySampler,
     "aco": ACOSampling,
 }
-_ALSO_KNOWN_AS = {"kde": "kernel-density", "acosampling": "aco"}
 
 
 def make_sampler(name: str, **settings: Any) -> Any:
-    key = _ALSO_KNOWN_AS.get(name.lower(), name.lower())
-    if key not in METHODS:
+    if (key := name.lower()) not in METHODS:
         raise unknown("method", name, METHODS)
     return METHODS[key](**settings)

@@ -1,25 +1,17 @@
 """Resample a Dask DataFrame: fit on a few gathered rows, and draw lazily on the workers."""
 
-from collections.abc import Hashable
-from itertools import accumulate
+from collections.abc import Callable, Hashable
+from functools import partial
+from itertools import accumulate, chain
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from manifill._frames import as_table, check_class_count
 from manifill._frames.pandas_table import fresh_labels
-from manifill._partitioned.driver import (
-    Ranges,
-    batches_of,
-    fit_gathered,
-    gather_shares,
-    ranges_of,
-    widen,
-)
+from manifill._partitioned import Part, fit_in_parts
 from manifill._utils.messages import missing_extra, unknown
-from manifill._utils.randomness import as_seed, stream
+from manifill._utils.randomness import as_seed
 from manifill._utils.types import Seed
 from manifill.samplers import ManifoldSampler, Oversampler
 from manifill.samplers._generator import Block
@@ -65,75 +57,58 @@ def resample(
         raise ValueError("ddf must be a Dask DataFrame with a one-level index.")
     if callable(sampler.sampling_strategy):
         sampler.set_params(sampling_strategy=sampler.sampling_strategy(ddf[target].compute()))
-    carried = [target] if groups is None else [target, groups]
-    for name in carried:
+    for name in [target] if groups is None else [target, groups]:
         if name not in ddf.columns:
             raise unknown("column", name, ddf.columns)
     seed = as_seed(sampler.random_state if random_state is None else random_state)
-    roles = {**(sampler.columns or {}), **dict.fromkeys(carried, "carry")}
-    sampler.set_params(random_state=seed, columns=roles)
-
-    parts = ddf.to_delayed()
-    surveys = dask.compute(
-        *(dask.delayed(_survey)(p, i, target, roles) for i, p in enumerate(parts))
-    )
-    ranges: Ranges = {}
-    for _, more, _ in surveys:
-        widen(ranges, more)
-    totals = pd.concat([counts for counts, _, _ in surveys]).groupby(level=0).sum()
+    parts = _Partitions(ddf)
+    surveys = parts.map(partial(_survey, target))
+    totals = pd.concat([counts for counts, _ in surveys]).groupby(level=0).sum()
     counts = dict(zip(totals.index.tolist(), totals.tolist(), strict=True))
-    check_class_count(list(counts), len(counts), f"The target {target!r}")
-    shares = gather_shares(sampler, counts, len(ddf.columns))
-    gather = dask.delayed(_gather)
-    rows = dd.dispatch.concat(
-        list(dask.compute(*(gather(p, i, target, shares, seed) for i, p in enumerate(parts))))
-    )
-    group_values = None if groups is None else rows[groups]
-    fitted = fit_gathered(sampler, rows, rows[target], group_values, counts, ranges)
+    plan = fit_in_parts(parts, sampler.set_params(random_state=seed), counts, target, groups)
 
-    batches = batches_of(fitted.blocks(), _PARTITION_CELLS // len(ddf.columns))
-    if not batches:
+    if not (batches := plan.batches(_PARTITION_CELLS // len(ddf.columns))):
         return ddf
-    taken = rows.index[:0].append([labels for _, _, labels in surveys])
-    shared = dask.delayed((fitted.set_params(n_jobs=1), taken), traverse=False)
-    starts = accumulate((sum(b.stop - b.start for b in batch) for batch in batches), initial=0)
-    made = [
-        dask.delayed(_draw)(shared, batch, start)
-        for batch, start in zip(batches, starts, strict=False)
-    ]
+    taken = ddf._meta.index.append([labels for _, labels in surveys])
+    shared = dask.delayed((plan.sampler.set_params(n_jobs=1), taken), traverse=False)
+    starts = accumulate((sum(block.size for block in batch) for batch in batches), initial=0)
+    made = [dask.delayed(_draw)(shared, *job) for job in zip(batches, starts, strict=False)]
     return dd.concat([ddf.clear_divisions(), dd.from_delayed(made, meta=ddf, verify_meta=False)])
 
 
-def _survey(part: Any, number: int, target: Hashable, roles: Any) -> tuple[Any, Ranges, Any]:
-    """A partition's class counts, its ranges, and the index labels that new ones must pass."""
-    if (n_missing := part[target].isna().sum()) > 0:
-        raise ValueError(
-            f"The target {target!r} is missing in {n_missing:,} row(s) of partition {number}. "
-            "Fill it in or drop those rows."
+class _Partitions:
+    def __init__(self, ddf: Any) -> None:
+        self.names, self._parts = list(ddf.columns), ddf.to_delayed()
+        self.roles: dict[Any, str] = {}
+
+    def map(self, work: Callable[[Part], Any]) -> list[Any]:
+        run = dask.delayed(
+            lambda number, rows: [work(Part(number, rows, rows))] if len(rows) else []
         )
-    ranges = ranges_of(as_table(part)) if len(part) else {}
-    for name, ends in ranges.items():
-        if np.isinf(ends).any() and roles.get(name) != "carry":
-            raise ValueError(
-                f"Column {name!r} holds infinity in partition {number}. Replace it with a "
-                "number or with NaN."
-            )
-    counts, index = part[target].value_counts(), part.index
+        return list(chain(*dask.compute(*(run(*job) for job in enumerate(self._parts)))))
+
+    def join(self, stored: list[Any]) -> Part:
+        rows = dd.dispatch.concat(stored)
+        return Part(0, rows, rows)
+
+
+def _survey(target: Hashable, part: Part) -> tuple[Any, Any]:
+    """A partition's class counts, and the index labels that new ones must pass."""
+    labels, index = part.values[target], part.values.index
+    if (n_missing := labels.isna().sum()) > 0:
+        raise ValueError(
+            f"The target {target!r} is missing in {n_missing:,} row(s) of partition "
+            f"{part.number}. Fill it in or drop those rows."
+        )
+    counts = labels.value_counts()
     if index.dtype.kind in "iufmM":
-        labels = index.dropna().sort_values()[-1:]
-    else:
-        labels = index[index.astype(str).str.startswith("new-")]
-    return counts[counts > 0], ranges, labels
-
-
-def _gather(part: Any, number: int, target: Hashable, shares: Any, seed: int) -> Any:
-    chance = part[target].astype(object).map(shares).to_numpy(float)
-    return part[stream(seed, 3, number).random(len(part)) < chance]
+        return counts[counts > 0], index.dropna().sort_values()[-1:]
+    return counts[counts > 0], index[index.astype(str).str.startswith("new-")]
 
 
 def _draw(shared: tuple[Oversampler, Any], blocks: list[Block], start: int) -> Any:
     sampler, taken = shared
-    rows, _, copies = sampler.draw(blocks)
+    rows, _, sources = sampler.draw(blocks)
     # Text labels are spaced out, so that skipping taken ones cannot reach the next batch's.
     skip = start if taken.dtype.kind in "iufmM" else start * (len(taken) + 1)
-    return rows.set_axis(fresh_labels(taken, copies.seeds, skip))
+    return rows.set_axis(fresh_labels(taken, sources.seeds, skip))

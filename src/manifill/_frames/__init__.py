@@ -2,16 +2,19 @@
 
 from manifill._frames.cells import Kind
 from manifill._frames.containers import as_table
-from manifill._frames.table import NewRows, Table, position_of, record_columns
+from manifill._frames.output import Output, Sources
+from manifill._frames.table import Table, check_finite, position_of, record_columns
 from manifill._frames.target import Target, check_class_count, read_groups
 
 __all__ = [
     "Kind",
-    "NewRows",
+    "Output",
+    "Sources",
     "Table",
     "Target",
     "as_table",
     "check_class_count",
+    "check_finite",
     "position_of",
     "read_groups",
     "record_columns",

@@ -5,7 +5,8 @@ from typing import Any
 import pyarrow as pa
 
 from manifill._frames import cells
-from manifill._frames.table import NewRows, Table
+from manifill._frames.output import Output
+from manifill._frames.table import Table
 from manifill._utils.types import Indices
 
 _VIEWED = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
@@ -23,7 +24,27 @@ def _gather(column: Any, rows: pa.Array) -> Any:
     return _computable(column).take(rows).cast(column.type)
 
 
+def _like(native: Any, columns: list[Any]) -> Any:
+    return type(native).from_arrays(columns, schema=native.schema)
+
+
+class ArrowOutput(Output):
+    def finish(self) -> Any:
+        real, sources = self.table.native, self.sources
+        drawn = dict(zip(self.columns.tolist(), self._numbers.T, strict=True))
+        columns = [
+            self.table.drawn_column(position, drawn[position], sources.seeds)
+            if position in drawn
+            else _gather(column, pa.array(sources.of_column(position)))
+            for position, column in enumerate(real.columns)
+        ]
+        concat = pa.concat_tables if isinstance(real, pa.Table) else pa.concat_batches
+        return concat([real, _like(real, columns)]) if self.n_real else _like(real, columns)
+
+
 class ArrowTable(Table):
+    output_type = ArrowOutput
+
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = native.schema.names
@@ -37,24 +58,6 @@ class ArrowTable(Table):
     def _read_column(self, position: int) -> pa.Array:
         return cells.whole(_computable(self.native.column(position)))
 
-    def _like_native(self, columns: list[Any]) -> Any:
-        return type(self.native).from_arrays(columns, schema=self.native.schema)
-
     def _take(self, rows: Indices) -> Any:
         picker = pa.array(rows)
-        return self._like_native([_gather(column, picker) for column in self.native.columns])
-
-    def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        drawn = dict(zip(new.columns.tolist(), new.matrix().T, strict=True))
-        made = self._like_native(
-            [
-                self._drawn_column(position, drawn[position], new.seeds)
-                if position in drawn
-                else _gather(column, pa.array(new.copied_into(position)))
-                for position, column in enumerate(self.native.columns)
-            ]
-        )
-        if not after_real:
-            return made
-        concat = pa.concat_tables if isinstance(made, pa.Table) else pa.concat_batches
-        return concat([self.native, made])
+        return _like(self.native, [_gather(column, picker) for column in self.native.columns])

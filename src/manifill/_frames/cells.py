@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 
 from manifill._utils.types import Floats, Indices
 
-GAP_WORDS = ["", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "none"]
-GAP_WORDS += ["nil", "missing", "?", "-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "\\n"]
+# Words that are a gap even among labels, where "none" and "-" are often classes.
+MISSING_WORDS = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"]
+GAP_WORDS = [*MISSING_WORDS, "n.a.", "#na", "nat", "none", "nil", "missing", "-", "--", "."]
+GAP_WORDS += ["\N{EN DASH}", "\N{EM DASH}", "#div/0!", "#value!", "#num!"]
 LARGEST_EXACT = 2.0**53
 
 

@@ -8,20 +8,54 @@ import pyarrow as pa
 
 from manifill._frames import cells
 from manifill._frames.cells import Kind
-from manifill._frames.table import NewRows, Table, as_run
-from manifill._utils.parallel import BLOCK_CELLS, meanwhile
+from manifill._frames.output import Output, Sources
+from manifill._frames.table import Table
+from manifill._utils.arrays import as_run
+from manifill._utils.parallel import blocks, thread_map
 from manifill._utils.types import Floats, Indices
 
 PLAIN_KINDS = {"f": Kind.FLOAT, "i": Kind.WHOLE, "u": Kind.WHOLE}
 
 
+class ArrayOutput(Output):
+    def _allocate(self) -> None:
+        real = self.table.native
+        self._all = np.empty((self.n_real + self.n_new, real.shape[1]), real.dtype)
+        self._new = self._all[self.n_real :]
+        copy = blocks(self.n_real, real.shape[1], 2**20)
+        thread_map(lambda rows: np.copyto(self._all[rows], real[rows]), copy, self.n_jobs)
+
+    def write(self, rows: slice, numbers: Floats, sources: Sources) -> None:
+        real, new = self.table.native, self._new[rows]
+        if real.dtype.kind not in PLAIN_KINDS or len(self.columns) < real.shape[1]:
+            new[:] = real[sources.seeds]
+        for position, donors in sources.donors.items():
+            new[:, position] = real[donors, position]
+        super().write(rows, numbers, sources)
+
+    def _store(self, rows: slice, numbers: Floats) -> None:
+        new = self._new[rows]
+        if new.dtype.kind in PLAIN_KINDS:
+            new[:, as_run(self.columns)] = cells.held_by(new.dtype, numbers)
+            return
+        for position, values in zip(self.columns, numbers.T, strict=True):
+            present = ~np.isnan(values)
+            drawn = cells.from_floats(values[present], self.table.column(position).type)
+            new[present, position] = drawn.to_pylist()
+
+    def finish(self) -> Any:
+        return self._all.tolist() if isinstance(self.table, ListTable) else self._all
+
+
 class ArrayTable(Table):
+    output_type = ArrayOutput
+
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = range(self.n_columns)
 
     @cached_property
-    def _plain_kinds(self) -> Indices:
+    def plain_kinds(self) -> Indices:
         return np.full(self.n_columns, PLAIN_KINDS.get(self.native.dtype.kind, -1))
 
     @property
@@ -37,34 +71,6 @@ class ArrayTable(Table):
     def _take(self, rows: Indices) -> Any:
         return self.native[rows]
 
-    def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        real = self.native[: self.n_rows * after_real]
-        out = np.empty((len(real) + len(new.seeds), self.n_columns), real.dtype)
-        kept, made = np.split(out, [len(real)])
-        # The copy needs no interpreter, so it fills the time that drawing spends waiting for it.
-        with meanwhile(lambda: np.copyto(kept, real), n_jobs if real.size > BLOCK_CELLS else 1):
-            self._fill(made, new)
-        return out
-
-    def _fill(self, made: np.ndarray, new: NewRows) -> None:
-        real, columns = self.native, as_run(new.columns)
-        is_plain = real.dtype.kind in PLAIN_KINDS
-        if not is_plain or len(new.columns) < self.n_columns:
-            made[:] = real.take(new.seeds, axis=0)
-        for position, rows in new.donors.items():
-            made[:, position] = real[rows, position]
-        if is_plain:
-            new.draw(
-                lambda rows, values: made.__setitem__(
-                    (rows, columns), cells.held_by(real.dtype, values)
-                )
-            )
-            return
-        for position, values in zip(new.columns, new.matrix().T, strict=True):
-            present = ~np.isnan(values)
-            drawn = cells.from_floats(values[present], self.column(position).type)
-            made[present, position] = drawn.to_pylist()
-
 
 class ListTable(ArrayTable):
     """A list of rows, held as objects so that every cell keeps its own type."""
@@ -72,6 +78,3 @@ class ListTable(ArrayTable):
     @property
     def given(self) -> Any:
         return self.native.tolist()
-
-    def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        return super().assemble(new, after_real=after_real, n_jobs=n_jobs).tolist()

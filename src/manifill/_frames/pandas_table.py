@@ -10,9 +10,13 @@ import pyarrow as pa
 
 from manifill._frames import cells
 from manifill._frames.numpy_table import PLAIN_KINDS
-from manifill._frames.table import NewRows, Table, as_run
+from manifill._frames.output import Output
+from manifill._frames.table import Table
+from manifill._utils.arrays import as_run
 from manifill._utils.parallel import blocks, thread_map
 from manifill._utils.types import Floats, Indices
+
+_NOT_COMPARABLE_IN_ARROW = ("interval", "period", "mixed", "mixed-integer")
 
 
 def fresh_labels(index: Any, seeds: Indices, skip: int = 0) -> Any:
@@ -34,33 +38,98 @@ def fresh_labels(index: Any, seeds: Indices, skip: int = 0) -> Any:
     return pd.Index(list(islice(unused, n)), dtype=dtype, name=index.name)
 
 
+class PandasOutput(Output):
+    """Plain columns of one dtype fill one array, which the result takes over without a copy."""
+
+    table: "PandasTable"
+
+    def _allocate(self) -> None:
+        by_dtype: dict[Any, list[int]] = {}
+        for place, position in enumerate(self.columns):
+            is_plain = self.table.plain_kinds[position] >= 0
+            by_dtype.setdefault(self.table.dtypes[position] if is_plain else None, []).append(place)
+        self._typed = by_dtype.pop(None, [])
+        self._numbers = np.empty((self.n_new, len(self._typed)), order="F")
+        self._plain = [
+            (np.array(at), self._real_block(self.columns[at])) for at in by_dtype.values()
+        ]
+
+    def _real_block(self, columns: Indices) -> Any:
+        real, n_rows = self.table.native.iloc[:, as_run(columns)], self.n_real + self.n_new
+        out = np.empty((n_rows, len(columns)), self.table.dtypes[columns[0]], order="F")
+        copy = blocks(self.n_real, len(columns), 2**20)
+        thread_map(lambda rows: np.copyto(out[rows], real.iloc[rows].to_numpy()), copy, self.n_jobs)
+        return out
+
+    def _store(self, rows: slice, numbers: Floats) -> None:
+        self._numbers[rows] = numbers[:, self._typed]
+        for places, out in self._plain:
+            out[self.n_real :][rows] = cells.held_by(out.dtype, numbers[:, as_run(places)])
+
+    def finish(self) -> Any:
+        real, columns, donors = self.table.native, self.columns, self.sources.donors
+        parts = [pd.DataFrame(out, columns=columns[at], copy=False) for at, out in self._plain]
+        parts += map(self._typed_column, columns[self._typed], self._numbers.T)
+        parts += [self._gather([position], rows) for position, rows in donors.items()]
+        if copied := np.setdiff1d(np.arange(real.shape[1]), [*columns, *donors]).tolist():
+            parts.append(self._gather(copied, self.sources.seeds))
+        result = pd.concat(parts, axis=1).sort_index(axis=1) if len(parts) > 1 else parts[0]
+        result.columns, result.index, result.attrs = real.columns, self._index(), real.attrs
+        return result
+
+    def _gather(self, columns: list[int], rows: Indices) -> Any:
+        frame = self.table.native.iloc[:, columns].set_axis(columns, axis=1).reset_index(drop=True)
+        return frame.take(np.append(np.arange(self.n_real), rows)).reset_index(drop=True)
+
+    def _typed_column(self, position: int, values: Floats) -> Any:
+        """Real cells and gaps are gathered, never converted; only drawn cells are."""
+        real = self.table.native.iloc[:, position]
+        present = np.flatnonzero(~np.isnan(values))
+        drawn = cells.from_floats(values[present], self.table.column(position).type)
+        if real.dtype == object:
+            converted = pd.Series(drawn.to_pylist(), dtype=object)
+        elif isinstance(real.dtype, pd.ArrowDtype):
+            converted = pd.Series(drawn, dtype=real.dtype)
+        else:
+            converted = drawn.to_pandas().astype(real.dtype)
+        order = np.append(np.arange(self.n_real), self.sources.seeds)
+        order[self.n_real + present] = len(real) + np.arange(len(present))
+        pool = pd.concat([real, converted], ignore_index=True) if len(present) else real
+        return pool.take(order).reset_index(drop=True).to_frame(position)
+
+    def _index(self) -> Any:
+        index, labels = self.table.native.index, self.table.all_labels
+        if not self.n_new:
+            return index[: self.n_real]
+        if labels is not index and isinstance(labels, pd.MultiIndex):
+            labels = index.append(labels)
+        fresh = fresh_labels(labels, self.sources.seeds)
+        return index.append(fresh) if self.n_real else fresh
+
+
 class PandasTable(Table):
+    output_type = PandasOutput
+
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = native.columns.tolist()
-        self._dtypes = native.dtypes.tolist()
+        self.dtypes = native.dtypes.tolist()
         # The index of the rows that these were taken from, which new labels must avoid.
-        self._all_labels = native.index
+        self.all_labels = native.index
 
     @cached_property
-    def _plain_kinds(self) -> Indices:
+    def plain_kinds(self) -> Indices:
         return np.array(
-            [PLAIN_KINDS.get(d.kind, -1) if isinstance(d, np.dtype) else -1 for d in self._dtypes]
+            [PLAIN_KINDS.get(d.kind, -1) if isinstance(d, np.dtype) else -1 for d in self.dtypes]
         )
 
     def _read_column(self, position: int) -> pa.Array:
         series = self.native.iloc[:, position]
         if isinstance(series.dtype, pd.SparseDtype):
             series = series.sparse.to_dense()
-        if isinstance(
-            series.dtype, pd.CategoricalDtype
-        ) and series.cat.categories.inferred_type in (
-            "interval",
-            "period",
-            "mixed",
-            "mixed-integer",
-        ):
-            series = series.cat.rename_categories(str)  # Arrow cannot compare such levels
+        is_category = isinstance(series.dtype, pd.CategoricalDtype)
+        if is_category and series.cat.categories.inferred_type in _NOT_COMPARABLE_IN_ARROW:
+            series = series.cat.rename_categories(str)
         return cells.from_values(series)
 
     def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:
@@ -71,83 +140,5 @@ class PandasTable(Table):
 
     def take(self, rows: Indices) -> "PandasTable":
         taken = super().take(rows)
-        taken._all_labels = self._all_labels
+        taken.all_labels = self.all_labels
         return taken
-
-    def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        n_real = self.n_rows * after_real
-        sources = np.append(np.arange(n_real), new.seeds)
-        by_dtype: dict[Any, list[int]] = {}
-        for place, position in enumerate(new.columns):
-            is_plain = self._plain_kinds[position] >= 0
-            by_dtype.setdefault(self._dtypes[position] if is_plain else None, []).append(place)
-        typed = by_dtype.pop(None, [])
-        typed_values = np.empty((len(new.seeds), len(typed)), order="F")
-        plain = [
-            (np.array(places), self._start_block(new.columns[places], n_real, len(sources), n_jobs))
-            for places in by_dtype.values()
-        ]
-
-        def write(rows: slice, values: Floats) -> None:
-            typed_values[rows] = values[:, typed]
-            for places, out in plain:
-                out[n_real:][rows] = cells.held_by(out.dtype, values[:, as_run(places)])
-
-        new.draw(write)
-        parts = [pd.DataFrame(out, columns=new.columns[at], copy=False) for at, out in plain]
-        parts += [
-            self._typed_column(position, values, sources)
-            for position, values in zip(new.columns[typed], typed_values.T, strict=True)
-        ]
-        parts += [
-            self._gather([position], np.append(np.arange(n_real), rows))
-            for position, rows in new.donors.items()
-        ]
-        others = np.append(new.columns, list(new.donors))
-        if copied := np.setdiff1d(np.arange(self.n_columns), others).tolist():
-            parts.append(self._gather(copied, sources))
-        result = pd.concat(parts, axis=1).sort_index(axis=1) if len(parts) > 1 else parts[0]
-        result.columns = self.native.columns
-        result.index = self._index(new.seeds, after_real)
-        result.attrs = self.native.attrs
-        return result
-
-    def _gather(self, columns: list[int], rows: Indices) -> Any:
-        frame = self.native.iloc[:, columns].set_axis(columns, axis=1).reset_index(drop=True)
-        return frame.take(rows).reset_index(drop=True)
-
-    def _start_block(self, columns: Indices, n_real: int, n_rows: int, n_jobs: int | None) -> Any:
-        """Allocate the result's columns of one plain dtype, with the real rows in place."""
-        real = self.native.iloc[:, as_run(columns)]
-        out = np.empty((n_rows, len(columns)), self._dtypes[columns[0]], order="F")
-        thread_map(
-            lambda rows: np.copyto(out[rows], real.iloc[rows].to_numpy()),
-            blocks(n_real, len(columns), 2**20),
-            n_jobs,
-        )
-        return out
-
-    def _typed_column(self, position: int, values: Floats, sources: Indices) -> Any:
-        """Real cells and gaps are gathered, never converted; only drawn cells are."""
-        real = self.native.iloc[:, position]
-        present = np.flatnonzero(~np.isnan(values))
-        drawn = cells.from_floats(values[present], self.column(position).type)
-        if real.dtype == object:
-            converted = pd.Series(drawn.to_pylist(), dtype=object)
-        elif isinstance(real.dtype, pd.ArrowDtype):
-            converted = pd.Series(drawn, dtype=real.dtype)
-        else:
-            converted = drawn.to_pandas().astype(real.dtype)
-        order = sources.copy()
-        order[len(sources) - len(values) + present] = self.n_rows + np.arange(len(present))
-        pool = pd.concat([real, converted], ignore_index=True) if len(present) else real
-        return pool.take(order).reset_index(drop=True).to_frame(position)
-
-    def _index(self, seeds: Indices, after_real: bool) -> Any:
-        if not len(seeds):
-            return self.native.index[: self.n_rows * after_real]
-        labels = self._all_labels
-        if labels is not self.native.index and isinstance(labels, pd.MultiIndex):
-            labels = self.native.index.append(labels)
-        fresh = fresh_labels(labels, seeds)
-        return self.native.index.append(fresh) if after_real else fresh

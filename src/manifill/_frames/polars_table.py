@@ -9,24 +9,51 @@ import pyarrow as pa
 
 from manifill._frames import cells
 from manifill._frames.cells import Kind
-from manifill._frames.table import NewRows, Table
+from manifill._frames.output import Output
+from manifill._frames.table import Table
 from manifill._utils.types import Floats, Indices
 
 
+def _numbered(frame: Any) -> Any:
+    """The columns under plain names, since polars reads "" and "^a$" in its own way."""
+    frame = frame.clone()
+    frame.columns = [str(position) for position in range(frame.width)]
+    return frame
+
+
+class PolarsOutput(Output):
+    def finish(self) -> Any:
+        table, n = self.table, self.n_new
+        # Slices of one series cost a fifth of what a series for each column does.
+        numbers = pl.Series(self._numbers.ravel(order="F"))
+        places = {position: place for place, position in enumerate(self.columns.tolist())}
+
+        def new_cells(position: int, real: Any) -> Any:
+            if (place := places.get(position)) is None:
+                return real.gather(self.sources.of_column(position))
+            if table.plain_kinds[position] >= 0 and not real.has_nulls():
+                return numbers.slice(place * n, n).alias(real.name)
+            typed = table.drawn_column(position, self._numbers[:, place], self.sources.seeds)
+            return pl.Series(real.name, typed).cast(real.dtype)
+
+        new = pl.DataFrame([new_cells(*pair) for pair in enumerate(_numbered(table.native))])
+        new.columns = table.native.columns
+        return table.native.vstack(new) if self.n_real else new
+
+
 class PolarsTable(Table):
+    output_type = PolarsOutput
+
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = native.columns
 
     @cached_property
     def _frame(self) -> Any:
-        """The columns under plain names, since polars reads "" and "^a$" in its own way."""
-        frame = self.native.clone()
-        frame.columns = [str(position) for position in range(self.n_columns)]
-        return frame
+        return _numbered(self.native)
 
     @cached_property
-    def _plain_kinds(self) -> Indices:
+    def plain_kinds(self) -> Indices:
         is_float = [isinstance(dtype, pl.Float64) for dtype in self.native.dtypes]
         return np.where(is_float, Kind.FLOAT, -1)
 
@@ -50,21 +77,3 @@ class PolarsTable(Table):
 
     def _take(self, rows: Indices) -> Any:
         return self.native[rows]
-
-    def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        values, n = new.matrix(), len(new.seeds)
-        # Slices of one series cost a fifth of what a series for each column does.
-        numbers = pl.Series(values.ravel(order="F"))
-        places = {position: place for place, position in enumerate(new.columns.tolist())}
-
-        def new_cells(position: int, real: Any) -> Any:
-            if (place := places.get(position)) is None:
-                return real.gather(new.copied_into(position))
-            if self._plain_kinds[position] >= 0 and not real.has_nulls():
-                return numbers.slice(place * n, n).alias(real.name)
-            typed = self._drawn_column(position, values[:, place], new.seeds)
-            return pl.Series(real.name, typed).cast(real.dtype)
-
-        made = pl.DataFrame([new_cells(*column) for column in enumerate(self._frame.get_columns())])
-        made.columns = self.native.columns
-        return self.native.vstack(made) if after_real else made

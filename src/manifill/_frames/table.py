@@ -1,10 +1,8 @@
 """What the rest of the package asks of a table, whichever library holds it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from math import gcd
 from typing import Any, Self, SupportsInt
 
 import numpy as np
@@ -13,62 +11,14 @@ import pyarrow.compute as pc
 
 from manifill._frames import cells
 from manifill._frames.cells import Kind
-from manifill._utils.messages import unknown
+from manifill._frames.output import Output, Sources
+from manifill._utils.arrays import end_to_end
+from manifill._utils.messages import listed, unknown
 from manifill._utils.parallel import blocks, thread_map
 from manifill._utils.types import Floats, Indices, Mask
 
-Sink = Callable[[slice, Floats], Any]
 EVERY = slice(None)
 NO_COLUMNS = np.empty(0, np.intp)
-
-
-@dataclass(frozen=True)
-class NewRows:
-    """Rows yet to be made: copies of ``seeds``, with drawn numbers in ``columns``.
-
-    ``draw(sink)`` hands each block of numbers to ``sink``, on any thread, and returns
-    the answers in order. A NaN stands for the seed's own gap. ``donors`` gives, for a few
-    copied columns, the rows to copy in place of the seeds.
-    """
-
-    seeds: Indices
-    columns: Indices
-    draw: Callable[[Sink], list[Any]]
-    donors: Mapping[int, Indices] = field(default_factory=dict)
-
-    @classmethod
-    def copies(cls, seeds: Indices, donors: Mapping[int, Indices] | None = None) -> Self:
-        return cls(seeds, NO_COLUMNS, lambda sink: [], donors or {})
-
-    def copied_into(self, position: int) -> Indices:
-        """The real rows that a column's new cells come from."""
-        return self.donors.get(position, self.seeds)
-
-    def renumbered(self, number: Callable[[Indices], Indices]) -> Self:
-        donors = {position: number(rows) for position, rows in self.donors.items()}
-        return replace(self, seeds=number(self.seeds), donors=donors)
-
-    def matrix(self) -> Floats:
-        """Draw every number, with each column contiguous."""
-        values = np.empty((len(self.seeds), len(self.columns)), order="F")
-        self.draw(values.__setitem__)
-        return values
-
-
-def as_run(positions: Indices) -> Indices | slice:
-    """Give consecutive ascending positions as a slice, which indexes without a copy."""
-    if len(positions) and positions[-1] - positions[0] + 1 == len(positions):
-        return slice(int(positions[0]), int(positions[-1]) + 1)
-    return positions
-
-
-def rows_at_once(width: int) -> int:
-    return 2 ** (2**13 // max(width, 1)).bit_length()
-
-
-def end_to_end(rows: Floats) -> Floats:
-    """Join runs of rows into longer ones, along which NumPy works about twice as fast."""
-    return rows.reshape(-1, gcd(len(rows), rows_at_once(rows.shape[1])) * rows.shape[1])
 
 
 def _block_extremes(block: Floats) -> Floats:
@@ -86,6 +36,7 @@ class Table(ABC):
     """
 
     names: Sequence[Hashable]
+    output_type: type[Output]
 
     def __init__(self, native: Any) -> None:
         self.native = native
@@ -98,12 +49,15 @@ class Table(ABC):
     @abstractmethod
     def _take(self, rows: Indices) -> Any: ...
 
-    @abstractmethod
-    def assemble(self, new: NewRows, *, after_real: bool, n_jobs: int | None = 1) -> Any:
-        """Make the new rows in the user's container, alone or after the real ones."""
+    def copy(self, sources: Sources, *, after_real: bool = False) -> Any:
+        """Make new rows whose every cell is copied."""
+        n = len(sources.seeds)
+        output = self.output_type(self, n, NO_COLUMNS, after_real, 1)
+        output.write(slice(0, n), np.empty((n, 0)), sources)
+        return output.finish()
 
     @cached_property
-    def _plain_kinds(self) -> Indices:
+    def plain_kinds(self) -> Indices:
         """The kind of each plain column, and -1 for the others."""
         return np.full(self.n_columns, -1)
 
@@ -133,7 +87,7 @@ class Table(ABC):
 
     @cached_property
     def kinds(self) -> Indices:
-        kinds = self._plain_kinds.copy()
+        kinds = self.plain_kinds.copy()
         for position in np.flatnonzero(kinds < 0):
             kinds[position] = cells.kind_of(self.column(position))
         return kinds
@@ -147,13 +101,13 @@ class Table(ABC):
     def take(self, rows: Indices) -> Self:
         taken = type(self)(self._take(rows))
         # A column of objects must keep the type that all of its rows gave it.
-        for position in np.flatnonzero((self._plain_kinds < 0) & (self.kinds <= Kind.DECIMAL)):
+        for position in np.flatnonzero((self.plain_kinds < 0) & (self.kinds <= Kind.DECIMAL)):
             taken._columns[int(position)] = self.column(position).take(rows)
         return taken
 
     def numbers(self, columns: Indices, rows: Indices | slice = EVERY) -> Floats:
         """Read ascending columns as float64. The result may be a view: never write to it."""
-        plain = self._plain_kinds[columns] >= 0
+        plain = self.plain_kinds[columns] >= 0
         if len(columns) and plain.all():
             return self._plain_numbers(columns, rows)
         n_rows = len(range(self.n_rows)[rows]) if isinstance(rows, slice) else len(rows)
@@ -170,7 +124,7 @@ class Table(ABC):
 
     def extremes(self, columns: Indices, n_jobs: int | None = 1) -> Floats:
         """Return each column's least and greatest value, as two rows; NaN if it has none."""
-        plain = self._plain_kinds[columns] >= 0
+        plain = self.plain_kinds[columns] >= 0
         found = np.empty((2, len(columns)))
         if plain.any():
             found[:, plain] = self._plain_extremes(columns[plain], n_jobs)
@@ -182,7 +136,7 @@ class Table(ABC):
         thread_map(scan, np.flatnonzero(~plain).tolist(), n_jobs if self.n_rows > 2**16 else 1)
         return found
 
-    def _drawn_column(self, position: int, values: Floats, seeds: Indices) -> pa.Array:
+    def drawn_column(self, position: int, values: Floats, seeds: Indices) -> pa.Array:
         """Type the drawn numbers as the column is, with each gap spelt as its seed's."""
         real = self.column(position)
         drawn = cells.from_floats(values, real.type)
@@ -203,3 +157,14 @@ def position_of(table: Table, name: Hashable) -> int:
     if isinstance(name, int | np.integer) and 0 <= name < table.n_columns:
         return int(name)
     raise unknown("column", name, table.names)
+
+
+def check_finite(table: Table, columns: Indices, place: Callable[[int], str] | None = None) -> None:
+    """Stop at an infinity in ``columns``. ``place`` says where a row is."""
+    for position in columns[table.kinds[columns] == Kind.FLOAT]:
+        if len(rows := np.flatnonzero(np.isinf(table.numbers(position[None])))):
+            where = place(int(rows[0])) if place else f"in these rows: {listed(rows.tolist())}"
+            raise ValueError(
+                f"Column {table.names[position]!r} holds infinity {where}. Replace it with a "
+                "number or a gap."
+            )

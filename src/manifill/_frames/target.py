@@ -12,7 +12,8 @@ from scipy import sparse
 
 from manifill._frames import cells
 from manifill._frames.containers import as_table, library_of
-from manifill._frames.table import NewRows, Table
+from manifill._frames.output import Sources
+from manifill._frames.table import Table
 from manifill._utils.limits import MAX_CLASSES
 from manifill._utils.messages import listed, unknown
 from manifill._utils.types import Indices
@@ -110,9 +111,9 @@ class Target:
     def take(self, rows: Indices) -> Self:
         return replace(self, codes=self.codes[rows], _table=self._table.take(rows))
 
-    def assemble(self, seeds: Indices, *, after_real: bool) -> Any:
+    def copy(self, seeds: Indices, *, after_real: bool) -> Any:
         """Label new rows as their seeds are labelled, in the container that y came in."""
-        made = self._table.assemble(NewRows.copies(seeds), after_real=after_real)
+        made = self._table.copy(Sources(seeds), after_real=after_real)
         if not self._is_vector:
             return made
         match library_of(made):

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from manifill._frames import cells
+from manifill._frames import as_table, cells, check_finite
 from manifill._io.formats.base import Reader
 from manifill._io.formats.csv_layout import plain
 from manifill._io.formats.registry import open_reader
@@ -90,7 +90,8 @@ class Dataset:
                 return self.reader.place(start + row)
 
             values = self.columns.values(raw, place)
-            self._check_finite(values, place)
+            checked = np.flatnonzero([self._roles.get(n) != "carry" for n in values.schema.names])
+            check_finite(as_table(values), checked, lambda row: f"on {place(row)}")
             if rows.stop == self.n_rows and self.reader.layout is not None:
                 self._check_last_rows(raw, place)
             yield rows, raw, values
@@ -153,16 +154,6 @@ class Dataset:
         spec = batch.schema.field(position)
         labels = pa.array(self.labels.classes).take(self.labels.codes[rows]).cast(spec.type)
         return batch.set_column(position, spec, labels)
-
-    def _check_finite(self, values: pa.RecordBatch, place: Callable[[int], str]) -> None:
-        for name, column in zip(values.schema.names, values.columns, strict=True):
-            if pa.types.is_floating(column.type) and self._roles.get(name) != "carry":
-                infinite = np.isinf(cells.to_floats(column))
-                if infinite.any():
-                    raise ValueError(
-                        f"Column {name!r} holds infinity on {place(int(infinite.argmax()))}. "
-                        "Replace it with a number, or leave the cell empty."
-                    )
 
     def _check_last_rows(self, raw: pa.RecordBatch, place: Callable[[int], str]) -> None:
         """Stop at a row of totals: the last one, or a late one with a label of its own."""

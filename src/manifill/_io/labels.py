@@ -14,9 +14,6 @@ from manifill._utils.limits import MAX_CLASSES
 from manifill._utils.messages import listed
 from manifill._utils.types import Indices
 
-# Narrower than the gaps of a number column: "none" and "-" are often classes.
-_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "\\n"}
-
 
 class Levels:
     """Numbers the distinct values of a column, across batches."""
@@ -34,7 +31,12 @@ class Levels:
     def codes(self, what: str, place: Callable[[int], str]) -> Indices:
         """Each row's number. No row may be missing its value."""
         codes = np.concatenate(self._parts)
-        is_gap = np.array([v is None or str(v).strip().lower() in _MISSING for v in self.numbers])
+        is_gap = np.array(
+            [
+                str("" if v is None else v).strip().lower() in cells.MISSING_WORDS
+                for v in self.numbers
+            ]
+        )
         if is_gap.any():
             rows = np.flatnonzero(is_gap[codes])
             word = str(list(self.numbers)[codes[rows[0]]] or "").strip()

@@ -1,64 +1,98 @@
-"""Fitting a sampler to a table that is not in memory, on a few gathered rows."""
+"""Survey a table in parts, fit a sampler on a few gathered rows, and plan the new parts."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from manifill._frames import Kind, Table
+from manifill._frames import Kind, as_table, cells, check_class_count, check_finite, position_of
+from manifill._partitioned.parts import Part, Parts
 from manifill._utils.limits import check_memory
+from manifill._utils.randomness import stream
 from manifill._utils.types import Floats
+from manifill.baselines import ACOSampling
+from manifill.baselines._aco import check_row_limit
+from manifill.samplers import Oversampler
 from manifill.samplers._generator import Block
 from manifill.samplers._strategy import Counts, rows_to_add
 
+_GATHERED_CELLS = 2**21
+_GATHER = 3
+
 Ranges = dict[Hashable, Floats]
 
-_GATHERED_CELLS = 2**21
+
+@dataclass(frozen=True)
+class Plan:
+    """A ``sampler`` that was fitted on the ``gathered`` rows, for the whole table's counts."""
+
+    sampler: Any
+    gathered: Part
+
+    def batches(self, n_rows: int) -> list[list[Block]]:
+        """Bundle the new rows into parts of about ``n_rows``, each for ``sampler.draw``."""
+        blocks = self.sampler.blocks() if isinstance(self.sampler, Oversampler) else []
+        size = max(n_rows // max((block.size for block in blocks), default=1), 1)
+        return [blocks[start : start + size] for start in range(0, len(blocks), size)]
 
 
-def gather_shares(sampler: Any, counts: Counts, n_columns: int) -> dict[Hashable, float]:
+def fit_in_parts(
+    parts: Parts, sampler: Any, counts: Counts, target: Hashable, groups: Hashable = None
+) -> Plan:
+    """Fit a copy of ``sampler``, whose seed is a number. ``counts`` has each class's rows."""
+    check_class_count(list(counts), len(counts), f"The target {target!r}")
+    if isinstance(sampler, ACOSampling):
+        check_row_limit(sum(counts.values()))
+    sampler, shares = clone(sampler), _shares(sampler, counts, len(parts.names))
+    carried = [target] if groups is None else [target, groups]
+    roles = {**(sampler.columns or {}), **dict.fromkeys(carried, "carry")}
+    surveys = parts.map(partial(_survey, target, shares, roles, sampler.random_state))
+    gathered = parts.join([rows for rows, _ in surveys])
+    sampler.set_params(columns=roles | dict(parts.roles))
+    if not sampler.reads_every_row:
+        to_add = rows_to_add(sampler.sampling_strategy, counts)
+        sampler.set_params(sampling_strategy={c: counts[c] + n for c, n in to_add.items()})
+    if min(shares.values()) < 1 and sampler.bounds is not None:
+        given = sampler.bounds if isinstance(sampler.bounds, Mapping) else {}
+        sampler.set_params(bounds=_widest([ranges for _, ranges in surveys]) | dict(given))
+    X = gathered.values
+    has_groups = groups is not None and isinstance(sampler, Oversampler)
+    return Plan(sampler.fit(X, X[target], *([X[groups]] if has_groups else [])), gathered)
+
+
+def _shares(sampler: Any, counts: Counts, n_columns: int) -> dict[Hashable, float]:
     """The share of each class to gather: every row of a rare one, a sample of the rest."""
-    total = sum(counts.values())
     whole = counts if sampler.reads_every_row else rows_to_add(sampler.sampling_strategy, counts)
     n_whole = sum(counts[label] for label in whole)
     check_memory(32 * n_whole * n_columns, f"Fitting on {n_whole:,} rows")
-    share = np.clip(_GATHERED_CELLS // n_columns, 1024, 50_000) / max(total - n_whole, 1)
-    return {
-        label: 1.0 if label in whole else min(max(share, 256 / count), 1.0)
-        for label, count in counts.items()
-    }
+    n_sampled = np.clip(_GATHERED_CELLS // n_columns, 1024, 50_000)
+    share = n_sampled / max(sum(counts.values()) - n_whole, 1)
+    return {c: 1.0 if c in whole else min(max(share, 256 / n), 1.0) for c, n in counts.items()}
 
 
-def ranges_of(table: Table) -> Ranges:
-    """Each number column's least and greatest value in one part of a table."""
+def _survey(
+    target: Hashable, shares: dict[Hashable, float], roles: Any, seed: int, part: Part
+) -> tuple[Any, Ranges]:
+    """A part's gathered rows, and each number column's least and greatest value."""
+    table = as_table(part.values)
     columns = np.flatnonzero(table.kinds <= Kind.DECIMAL)
-    return dict(
-        zip([table.names[j] for j in columns.tolist()], table.extremes(columns).T, strict=True)
+    extremes, names = table.extremes(columns), [table.names[j] for j in columns.tolist()]
+    is_wrong = np.isinf(extremes).any(axis=0) & np.array(
+        [roles.get(n) != "carry" for n in names], bool
     )
+    check_finite(table, columns[is_wrong], lambda _: f"in partition {part.number}")
+    codes, labels = cells.factorize(table.column(position_of(table, target)))
+    chances = np.array([shares[label] for label in labels.to_pylist()])[codes]
+    rows = np.flatnonzero(stream(seed, _GATHER, part.number).random(len(codes)) < chances)
+    return as_table(part.stored).take(rows).native, dict(zip(names, extremes.T, strict=True))
 
 
-def widen(ranges: Ranges, more: Ranges) -> None:
-    for name, (low, high) in more.items():
-        seen = ranges.get(name, (low, high))
-        ranges[name] = np.array([np.fmin(seen[0], low), np.fmax(seen[1], high)])
-
-
-def fit_gathered(sampler: Any, X: Any, y: Any, groups: Any, counts: Counts, ranges: Ranges) -> Any:
-    """Fit a copy of ``sampler`` so that it plans for the whole table's counts and ranges."""
-    sampler = clone(sampler)
-    if sampler.reads_every_row:
-        return sampler.fit(X, y, groups) if hasattr(sampler, "draw") else sampler.fit(X, y)
-    to_add = rows_to_add(sampler.sampling_strategy, counts)
-    sampler.set_params(sampling_strategy={c: counts[c] + n for c, n in to_add.items()})
-    if sampler.bounds is not None:
-        observed = {name: tuple(ends) for name, ends in ranges.items() if np.isfinite(ends).all()}
-        given = sampler.bounds if isinstance(sampler.bounds, Mapping) else {}
-        sampler.set_params(bounds=observed | dict(given))
-    return sampler.fit(X, y, groups)
-
-
-def batches_of(blocks: list[Block], n_rows: int) -> list[list[Block]]:
-    """Bundle blocks into batches of about ``n_rows`` rows."""
-    size = max(n_rows // max((block.stop - block.start for block in blocks), default=1), 1)
-    return [blocks[start : start + size] for start in range(0, len(blocks), size)]
+def _widest(ranges: list[Ranges]) -> dict[Hashable, tuple[float, float]]:
+    widest: dict[Hashable, tuple[float, float]] = {}
+    for name, (low, high) in (pair for part in ranges for pair in part.items()):
+        seen = widest.get(name, (low, high))
+        widest[name] = np.fmin(seen[0], low), np.fmax(seen[1], high)
+    return {name: ends for name, ends in widest.items() if np.isfinite(ends).all()}

@@ -1,5 +1,6 @@
-"""What real rows always satisfy, one file a kind."""
+"""What real rows always satisfy, one file a kind: learn it, check it, restore it."""
 
-from manifill._rules.ranges import Bounds
+from manifill._rules.bounds import Bounds
+from manifill._rules.rule_set import RuleSet
 
-__all__ = ["Bounds"]
+__all__ = ["Bounds", "RuleSet"]

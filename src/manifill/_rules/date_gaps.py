@@ -1,4 +1,4 @@
-"""The numbers that a new row takes from its seed, in place of those drawn."""
+"""The time between two dates, as from order to delivery, stays in its observed range."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,38 +6,11 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from manifill._frames import Kind, Table, cells
+from manifill._frames import Kind, cells
+from manifill._schema import Sample
 from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_DATES = 16
-
-
-@dataclass(frozen=True)
-class Intervals:
-    """The shortest and longest time from each date to each other, as from order to delivery.
-
-    ``places`` finds the dates among the numeric columns, and ``seconds`` gives their units.
-    """
-
-    places: Indices
-    seconds: Floats
-    longest: Floats
-
-    @classmethod
-    def of(cls, table: Table, columns: Indices, numbers: Floats) -> Self | None:
-        """``numbers`` holds real rows of ``columns``. With under two dates there is no interval."""
-        times = np.flatnonzero(table.kinds[columns] == Kind.TIME).tolist()
-        types = {place: table.column(columns[place]).type for place in times}
-        dates = [at for at, t in types.items() if pa.types.is_timestamp(t) or pa.types.is_date(t)]
-        if len(dates := dates[:_MOST_DATES]) < 2:
-            return None
-        seconds = np.array([cells.seconds_per_unit(types[place]) for place in dates])
-        longest = np.fmax.reduce(_differences(numbers[:, dates] * seconds))
-        return cls(np.array(dates), seconds, longest)
-
-    def broken(self, values: Floats) -> Indices:
-        differences = _differences(values[:, self.places] * self.seconds)
-        return np.flatnonzero((differences > self.longest).any(axis=(1, 2)))
 
 
 def _differences(times: Floats) -> Floats:
@@ -45,15 +18,30 @@ def _differences(times: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Pins:
-    """A seed's ``values`` stay where ``keep`` says, and so do its dates if drawn ones clash."""
+class DateGaps:
+    """The ``longest`` time from each date to each other. ``seconds`` gives their units."""
 
-    keep: Mask
-    values: Floats
-    intervals: Intervals | None
+    columns: Indices
+    seconds: Floats
+    longest: Floats
+    real: Floats
 
-    def apply(self, drawn: Floats, seeds: Indices) -> None:
-        np.putmask(drawn, self.keep.take(seeds, axis=0), self.values.take(seeds, axis=0))
-        if self.intervals is not None:
-            rows, dates = self.intervals.broken(drawn)[:, None], self.intervals.places
-            drawn[rows, dates] = self.values[seeds[rows], dates]
+    @classmethod
+    def learn(cls, sample: Sample, bounds: Floats) -> list[Self]:
+        table, positions = sample.table, sample.numbers.positions
+        times = np.flatnonzero(table.kinds[positions] == Kind.TIME).tolist()
+        types = {at: table.column(positions[at]).type for at in times}
+        dates = [at for at, t in types.items() if pa.types.is_timestamp(t) or pa.types.is_date(t)]
+        if not sample.snap or len(dates := dates[:_MOST_DATES]) < 2:
+            return []
+        seconds = np.array([cells.seconds_per_unit(types[at]) for at in dates])
+        real = sample.numbers.values[:, dates]
+        longest = np.fmax.reduce(_differences(real * seconds))
+        return [cls(np.array(dates), seconds, longest, real.clip(*bounds[:, dates]))]
+
+    def check(self, rows: Floats, seeds: Indices) -> Mask:
+        return ~np.any(_differences(rows[:, self.columns] * self.seconds) > self.longest, (1, 2))
+
+    def restore(self, rows: Floats, seeds: Indices) -> None:
+        broken = np.flatnonzero(~self.check(rows, seeds))
+        rows[broken[:, None], self.columns] = self.real[seeds[broken]]

@@ -1,70 +1,28 @@
-"""The range that new values must stay in."""
+"""New values stay inside their column's range."""
 
-from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Self
 
 import numpy as np
-import pyarrow as pa
 
-from manifill._frames import Kind, Table, cells, position_of
-from manifill._frames.table import as_run
-from manifill._utils.types import Floats, Indices
-
-Bounds = Literal["observed"] | Mapping[Hashable, tuple[Any, Any] | None] | None
+from manifill._schema import Sample
+from manifill._schema.numbers import NumericColumns
+from manifill._utils.arrays import as_run, end_to_end, outside, tiled
+from manifill._utils.types import Floats, Indices, Mask
 
 
-def resolve(bounds: Bounds, table: Table, columns: Indices, observed: Floats) -> Floats:
-    """Return the least and greatest allowed value of each of ``columns``, as two rows."""
-    if bounds is None:
-        return np.outer([-np.inf, np.inf], np.ones(len(columns)))
-    resolved = np.nan_to_num(observed)
-    if isinstance(bounds, str) and bounds == "observed":
-        return resolved
-    if not isinstance(bounds, Mapping):
-        raise ValueError(
-            f"bounds must be 'observed', None or {{column: (low, high)}}; got {bounds!r}."
-        )
-    places = {position: place for place, position in enumerate(columns.tolist())}
-    for name, pair in bounds.items():
-        position = position_of(table, name)
-        if position in places:
-            resolved[:, places[position]] = _pair(table, position, pair)
-        elif table.kinds[position] <= Kind.DECIMAL:
-            _check_copied(table, position, *_pair(table, position, pair))
-    return resolved
-
-
-def _check_copied(table: Table, position: int, low: float, high: float) -> None:
-    least, most = table.extremes(np.array([position]))[:, 0]
-    if least < low or most > high:
-        raise ValueError(
-            f"Column {table.names[position]!r} is copied from real rows, which pass its bounds. "
-            "Make it 'numeric' in columns=, or leave its bounds out."
-        )
-
-
-def _pair(table: Table, position: int, pair: tuple[Any, Any] | None) -> tuple[float, float]:
-    def number(end: Any, open_end: float) -> float:
-        if end is None:
-            return open_end
-        if table.kinds[position] == Kind.TIME and not isinstance(end, float):
-            return float(cells.to_floats(pa.array([end]).cast(table.column(position).type))[0])
-        return float(end)
-
-    problem = f"The bounds of column {table.names[position]!r} must be (low, high); got {pair!r}."
-    try:
-        low, high = (None, None) if pair is None else pair
-        ends = number(low, -np.inf), number(high, np.inf)
-    except (TypeError, ValueError, pa.ArrowException) as error:
-        raise ValueError(problem) from error
-    if not ends[0] <= ends[1]:
-        raise ValueError(problem)
-    return ends
+def ordinary_bounds(numbers: NumericColumns, bounds: Floats) -> Floats:
+    """Narrow ``bounds`` to leave out sentinels, and a dominant value that lies at one end."""
+    ends, at = numbers.ordinary.copy(), np.flatnonzero(~np.isnan(numbers.dominant))
+    dominant, ordered = numbers.dominant[at], numbers.ordered[at]
+    rest = np.where(ordered == dominant[:, None], np.nan, ordered)
+    least, most = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
+    ends[:, at] = np.where([dominant < least, dominant > most], [least, most], ends[:, at])
+    return ends.clip(*bounds)
 
 
 @dataclass(frozen=True)
-class CrowdedEnd:
+class NearBound:
     """Bounds within two deviations of the median, as in skewed or flat ``columns``.
 
     Clipping would pile new values there, which is right only if real ones pile there too.
@@ -76,13 +34,11 @@ class CrowdedEnd:
     room: Floats
 
     @classmethod
-    def of(
-        cls, ordered: Floats, median: Floats, spread: Floats, bound: Floats, inwards: int
-    ) -> Self:
-        """Each row of ``ordered`` is a column. ``inwards`` is 1 from below, and -1 from above."""
-        room = median - bound
-        at = np.flatnonzero((inwards * room > 0) & (inwards * room < 2 * spread))
-        at = at[(ordered[at] == bound[at, None]).mean(axis=1) < 0.05]
+    def of(cls, numbers: NumericColumns, bound: Floats, inwards: int) -> Self:
+        """``inwards`` is 1 from below, and -1 from above."""
+        room = numbers.median - bound
+        at = np.flatnonzero((inwards * room > 0) & (inwards * room < 2 * numbers.spread))
+        at = at[(numbers.ordered[at] == bound[at, None]).mean(axis=1) < 0.05]
         return cls(at, bound[at], room[at])
 
     def fold(self, values: Floats) -> None:
@@ -91,3 +47,27 @@ class CrowdedEnd:
         rows, at = np.divmod(beyond := np.flatnonzero(excess > 0), len(self.columns))
         share = 1 - 1 / (1 + excess.take(beyond))
         values[rows, self.columns[at]] = self.bound[at] + share * self.room[at]
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Values beyond a bound are folded back inside if it is near, and otherwise clipped."""
+
+    ends: Floats
+    near: list[NearBound]
+
+    @classmethod
+    def learn(cls, sample: Sample, bounds: Floats) -> list[Self]:
+        low, high = ends = ordinary_bounds(sample.numbers, bounds)
+        near = [NearBound.of(sample.numbers, low, 1), NearBound.of(sample.numbers, high, -1)]
+        return [cls(tiled(ends), [bound for bound in near if sample.snap and len(bound.columns)])]
+
+    def check(self, rows: Floats, seeds: Indices) -> Mask:
+        return ~np.any(outside(rows, self.ends[:, : rows.shape[1]]), axis=1)
+
+    def restore(self, rows: Floats, seeds: Indices) -> None:
+        for bound in self.near:
+            bound.fold(rows)
+        wide = end_to_end(rows)
+        np.maximum(wide, self.ends[0, : wide.shape[1]], out=wide)
+        np.minimum(wide, self.ends[1, : wide.shape[1]], out=wide)

@@ -5,6 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from manifill._rules.ranges import ordinary_bounds
+from manifill._schema import Sample
+from manifill._utils.arrays import as_run
 from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_DECIMALS = 10
@@ -32,59 +35,36 @@ def _decimal_powers(values: Floats, exceptions: Indices) -> Floats:
     return powers
 
 
-@dataclass(frozen=True)
-class Steps:
-    """Column j holds ``(origin[j] + i * size[j]) / power[j]`` for whole i, if size[j] > 0.
+def find_steps(ordered: Floats, exceptions: Indices) -> Floats:
+    """Find the origin, size and power of columns given as sorted rows without gaps.
 
-    Dividing last gives exactly the double that typing the decimal would.
+    A column holds ``(origin + i * size) / power`` for whole i, if its size is above 0. Dividing
+    last gives exactly the double that typing the decimal would. Up to ``exceptions`` cells of each
+    may have more decimals than the step.
 
-    >>> prices = Steps.of(np.array([[4.95, 9.95, 24.95]]), np.array([0]))
-    >>> prices.snap(np.array([[16.0]])).item()
-    14.95
+    >>> find_steps(np.array([[4.95, 9.95, 24.95]]), np.array([0])).ravel().tolist()
+    [495.0, 500.0, 100.0]
     """
+    with np.errstate(over="ignore", invalid="ignore"):
+        power = _decimal_powers(ordered, exceptions)
+    origin, size = ordered[:, 0].copy(), np.zeros(len(ordered))
+    if (decimal := power > 0).any():
+        units = np.rint(ordered[decimal] * power[decimal, None]).clip(-(2**62), 2**62).astype(int)
+        origin[decimal] = units[:, 0]
+        size[decimal] = np.maximum(np.gcd.reduce(np.diff(units), axis=1), 1)
+    if not decimal.all():
+        size[~decimal] = _rescaled_steps(ordered[~decimal])
+    return np.array([origin, size, np.maximum(power, 1)])
 
-    origin: Floats
-    size: Floats
-    power: Floats
 
-    @classmethod
-    def of(cls, ordered: Floats, exceptions: Indices) -> Self:
-        """Find the steps of columns given as sorted rows without gaps.
-
-        Up to ``exceptions`` cells of each may have more decimals than the step.
-        """
-        with np.errstate(over="ignore", invalid="ignore"):
-            power = _decimal_powers(ordered, exceptions)
-        origin, size = ordered[:, 0].copy(), np.zeros(len(ordered))
-        if (decimal := power > 0).any():
-            units = (
-                np.rint(ordered[decimal] * power[decimal, None]).clip(-(2**62), 2**62).astype(int)
-            )
-            origin[decimal] = units[:, 0]
-            size[decimal] = np.maximum(np.gcd.reduce(np.diff(units), axis=1), 1)
-        if not decimal.all():
-            size[~decimal] = _rescaled_steps(ordered[~decimal])
-        return cls(origin, size, np.maximum(power, 1))
-
-    def __getitem__(self, columns: Mask) -> Self:
-        return type(self)(self.origin[columns], self.size[columns], self.power[columns])
-
-    def snap(self, values: Floats) -> Floats:
-        """Round to the nearest step. Every column must have one."""
-        snapped = values * (self.power / self.size)
-        snapped -= self.origin / self.size
-        np.rint(snapped, out=snapped)
-        snapped *= self.size
-        snapped += self.origin
-        snapped /= self.power
-        return snapped
-
-    def inside(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """Move bounds inwards to the nearest steps, where any lies between them."""
-        slack = (0.5 - 1e-3) * self.size / self.power
-        first = np.maximum(self.snap(low + slack), low)
-        last = np.minimum(self.snap(high - slack), high)
-        return np.where(first <= last, first, low), np.where(first <= last, last, high)
+def _snap(values: Floats, origin: Floats, size: Floats, power: Floats) -> Floats:
+    snapped = values * (power / size)
+    snapped -= origin / size
+    np.rint(snapped, out=snapped)
+    snapped *= size
+    snapped += origin
+    snapped /= power
+    return snapped
 
 
 def _rescaled_steps(ordered: Floats) -> Floats:
@@ -101,3 +81,35 @@ def _rescaled_steps(ordered: Floats) -> Floats:
     fits = np.abs(multiples - np.rint(multiples)).max(axis=1, initial=0) < 1e-4
     size[likely[fits]] = exact[fits]
     return size
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Values in ``columns`` go to the nearest step between the ``ends``."""
+
+    columns: Indices
+    grid: Floats
+    ends: Floats
+
+    @classmethod
+    def learn(cls, sample: Sample, bounds: Floats) -> list[Self]:
+        numbers, ordered = sample.numbers, sample.numbers.ordered
+        if np.isnan(ordered[:, -1]).any():
+            ordered = np.sort(np.where(np.isnan(ordered), np.nan_to_num(ordered[:, :1]), ordered))
+        # A few odd cells do not set a column's step, unless they could be the rare class.
+        grid = find_steps(ordered, np.minimum(numbers.n_others // 50, sample.n_rare // 10))
+        if not sample.snap or not len(at := np.flatnonzero(grid[1] > 0)):
+            return []
+        grid, (low, high) = grid[:, at], ordinary_bounds(numbers, bounds)[:, at]
+        slack = (0.5 - 1e-3) * grid[1] / grid[2]
+        first = np.maximum(_snap(low + slack, *grid), low)
+        last = np.minimum(_snap(high - slack, *grid), high)
+        return [cls(at, grid, np.where(first <= last, [first, last], [low, high]))]
+
+    def check(self, rows: Floats, seeds: Indices) -> Mask:
+        values = rows[:, self.columns]
+        return (_snap(values, *self.grid) == values).all(axis=1)
+
+    def restore(self, rows: Floats, seeds: Indices) -> None:
+        columns = as_run(self.columns)
+        rows[:, columns] = _snap(rows[:, columns], *self.grid).clip(*self.ends)

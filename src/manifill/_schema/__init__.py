@@ -1,6 +1,8 @@
 """What each column is, and columns to a standardised matrix and back."""
 
-from manifill._schema.categories import Categories
-from manifill._schema.roles import Overrides, Role, Schema, infer_schema
+from manifill._schema.encoder import Encoder
+from manifill._schema.roles import Overrides, Role, infer_schema
+from manifill._schema.sample import Sample, coordinates
+from manifill._schema.scaler import Scaler
 
-__all__ = ["Categories", "Overrides", "Role", "Schema", "infer_schema"]
+__all__ = ["Encoder", "Overrides", "Role", "Sample", "Scaler", "coordinates", "infer_schema"]

@@ -6,15 +6,15 @@ from typing import SupportsInt
 import numpy as np
 
 from manifill._frames import Table, cells
-from manifill._schema.identifiers import follows
 from manifill._schema.roles import Role, Schema
+from manifill._utils.dependence import explained_variance
 from manifill._utils.types import Floats, Indices, Mask
 
-_MOST_MARKS = 24
+_MOST_INDICATORS = 24
 # Rows of different categories lie as far apart as one standard deviation of a number.
 _MISMATCH = np.float32(0.5**0.5)
 _FEWEST_REPEATS = 5
-_MOST_TRADED_LEVELS = 64
+_MOST_SWAPPED_LEVELS = 64
 
 
 class Categories:
@@ -33,17 +33,17 @@ class Categories:
     def _read(self, position: SupportsInt) -> Indices:
         return cells.factorize(self._table.column(position).take(self._rows))[0]
 
-    def marks(self, rare: Indices, rows: Indices) -> Floats:
-        """Give ``rows`` their flags, and mark the levels that are commonest in ``rare``.
+    def indicators(self, rare: Indices, rows: Indices) -> Floats:
+        """Give ``rows`` their flags, and indicators of the levels that are commonest in ``rare``.
 
         The width is bounded, however many levels there are.
         """
-        marks = [self._flags[rows].astype(np.float32)]
+        indicators = [self._flags[rows].astype(np.float32)]
         for codes in self._levels:
             levels, counts = np.unique(codes[rare], return_counts=True)
-            commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_MARKS]]
-            marks.append((codes[rows, None] == commonest) * _MISMATCH)
-        return np.hstack(marks)
+            commonest = levels[np.argsort(-counts, kind="stable")[:_MOST_INDICATORS]]
+            indicators.append((codes[rows, None] == commonest) * _MISMATCH)
+        return np.hstack(indicators)
 
     def codes(self, rows: Indices) -> Indices:
         """Number the levels of the columns at ``positions``. A gap is -1."""
@@ -57,23 +57,10 @@ class Categories:
         They have very many levels, or a carried column settles them, as a postcode does the town.
         """
         found = np.zeros(len(self.positions), bool)
-        found[: len(self._levels)] = [codes.max() >= _MOST_TRADED_LEVELS for codes in self._levels]
+        found[: len(self._levels)] = [codes.max() >= _MOST_SWAPPED_LEVELS for codes in self._levels]
         for position in np.flatnonzero(self._roles == Role.carry):
             labels = self._read(position)
             rows = np.flatnonzero(labels >= 0)
             if len(rows) - labels.max() > _FEWEST_REPEATS:
-                found |= follows(labels[rows], self.codes(rows))
+                found |= explained_variance(labels[rows], self.codes(rows)) == 1
         return found
-
-
-def sets_a_number(codes: Indices, numbers: Floats) -> Mask:
-    """Which categories explain over half of a number's variance, as a species does of weight."""
-    centred = numbers - numbers.mean(axis=0)
-    total, found = (centred**2).sum(axis=0), []
-    for column in codes.T:
-        order = column.argsort()
-        _, starts, sizes = np.unique(column[order], return_index=True, return_counts=True)
-        between = (np.add.reduceat(centred[order], starts) ** 2 / sizes[:, None]).sum(axis=0)
-        left_by_chance = total * (len(column) - len(sizes)) / (len(column) - 1)
-        found.append((total - between < left_by_chance / 2).any())
-    return np.array(found)

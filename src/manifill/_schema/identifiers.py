@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from manifill._frames import Kind, Table, cells
+from manifill._utils.dependence import explained_variance
 from manifill._utils.types import Floats, Indices, Mask
 
 _ID_NAME = re.compile(
@@ -70,16 +71,6 @@ def scattered_codes(ordered: Floats) -> Mask:
     return found
 
 
-def follows(codes: Indices, sample: Floats | Indices) -> Mask:
-    """Which columns of ``sample`` hold one value for each code."""
-    _, first, level = np.unique(codes, return_index=True, return_inverse=True)
-    found = np.ones(sample.shape[1], bool)
-    for rows in (slice(-16, None), slice(None)):
-        own = sample[rows, found]
-        found[found] = (own == sample[first[level[rows]]][:, found]).all(axis=0)
-    return found
-
-
 def group_columns(
     table: Table, groups: pa.Array, rows: Indices, numbers: Indices, sample: Floats
 ) -> list[int]:
@@ -90,7 +81,7 @@ def group_columns(
     if cells.kind_of(given) <= Kind.DECIMAL:
         found += numbers[(sample == cells.to_floats(given)[:, None]).all(axis=0)].tolist()
     if 1 < len(levels) < len(rows):
-        alike = np.flatnonzero(whole_columns(sample) & follows(codes, sample))
+        alike = np.flatnonzero(whole_columns(sample) & (explained_variance(codes, sample) == 1))
         found += [numbers[j] for j in alike if len(np.unique(sample[:, j])) == len(levels)]
     for position in np.flatnonzero(np.isin(table.kinds, [Kind.CATEGORY, Kind.TEXT])):
         if (cells.factorize(table.column(position).take(rows))[0] == codes).all():
@@ -104,5 +95,5 @@ def category_numbers(table: Table, categories: Indices, rows: Indices, sample: F
     for position in categories:
         codes, levels = cells.factorize(table.column(position).take(rows))
         if 2 < len(levels) <= len(rows) / 5:
-            found |= follows(codes, sample)
+            found |= explained_variance(codes, sample) == 1
     return found & (sample != sample[0]).any(axis=0) if found.any() else found

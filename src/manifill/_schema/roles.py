@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from manifill._frames import Kind, Table, cells, position_of
+from manifill._frames import Kind, Table, cells, check_finite, position_of
 from manifill._schema import identifiers
 from manifill._utils.limits import check_columns
 from manifill._utils.messages import listed, unknown
@@ -55,7 +55,7 @@ def infer_schema(
     *,
     groups: pa.Array | None = None,
     wanted: Mask | None = None,
-    flags_are_categories: bool = True,
+    find_codes: bool = True,
     n_jobs: int | None = 1,
 ) -> Schema:
     """Infer roles from ``rows``. Number columns outside ``wanted`` are not read."""
@@ -74,13 +74,13 @@ def infer_schema(
         [is_number, kinds == Kind.CATEGORY], [Role.numeric, Role.category], Role.carry
     )
     two_valued = _is_flag(sample, extremes)
-    if flags_are_categories:
+    if find_codes:
         roles[numbers[two_valued]] = Role.category
     largest = np.where(kinds[numbers] == Kind.WHOLE, cells.LARGEST_EXACT, _LARGEST_FLOAT)
     too_long = ((np.abs(extremes) >= largest) & np.isfinite(extremes)).any(axis=0)
     roles[numbers[too_long]] = Role.carry
-    _infer_labels(table, roles, numbers, sample, extremes, flags_are_categories)
-    if flags_are_categories:
+    _infer_labels(table, roles, numbers, sample, extremes, find_codes)
+    if find_codes:
         categories = np.flatnonzero((roles == Role.category) & ~is_number)
         fixed = numbers[identifiers.category_numbers(table, categories, rows, sample)]
         roles[fixed] = np.maximum(roles[fixed], Role.category)
@@ -93,7 +93,7 @@ def infer_schema(
         position = position_of(table, name)
         roles[position] = _checked_role(table, position, role, can_draw[position])
     _warn_of_numbers_in_text(table, (roles == Role.carry) & (kinds == Kind.TEXT), overrides or {})
-    _check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
+    check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
     return Schema(roles, numbers, sample, extremes, two_valued)
 
 
@@ -173,13 +173,4 @@ def _warn_of_numbers_in_text(table: Table, is_text: Mask, chosen: Container[Hash
             "ignored. Convert them to numbers first.",
             UserWarning,
             stacklevel=2,
-        )
-
-
-def _check_finite(table: Table, infinite: Indices) -> None:
-    if len(infinite):
-        rows = np.flatnonzero(np.isinf(table.numbers(infinite[:1])))
-        raise ValueError(
-            f"Column {table.names[infinite[0]]!r} holds infinity in {len(rows):,} row(s): "
-            f"{listed(rows.tolist())}. Replace it with a number or with NaN."
         )

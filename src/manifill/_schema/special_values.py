@@ -32,7 +32,7 @@ def _ceiling(values: Floats) -> Floats:
     return ceiling
 
 
-def spikes(ordered: Floats) -> tuple[Floats, Indices]:
+def dominant_values(ordered: Floats) -> tuple[Floats, Indices]:
     """Find the value that dominates each column, or NaN, and count the other values.
 
     It fills half of the column, or a tenth and four times as much as any other value.

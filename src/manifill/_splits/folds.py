@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from manifill._frames import Table, cells
-from manifill._schema.identifiers import follows
+from manifill._utils.dependence import explained_variance
 from manifill._utils.types import Indices, Mask
 
 _FEWEST_PATTERNS = 20
@@ -44,7 +44,11 @@ def warn_of_unnamed_groups(table: Table, roles: Mapping[Any, str], codes: Indice
             continue
         labels, levels = cells.factorize(table.column(position))
         repeats = 2 <= len(np.unique(labels[is_rare])) <= is_rare.sum() / 2
-        if repeats and len(levels) >= 10 + codes.max() and follows(labels, codes[:, None])[0]:
+        if (
+            repeats
+            and len(levels) >= 10 + codes.max()
+            and explained_variance(labels, codes[:, None]) == 1
+        ):
             warnings.warn(
                 f"Each value of column {name!r} has one class. If it names a patient or a "
                 "specimen, give it as the groups, or their rows will be on both sides of a split.",

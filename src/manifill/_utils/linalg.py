@@ -7,16 +7,23 @@ from sklearn.utils.extmath import randomized_svd
 from manifill._utils.types import Floats
 
 
-def principal_axes(rows: Floats, most: int | None, seed: int) -> tuple[Floats, Floats]:
-    """Return the leading standard deviations of ``rows``, and their unit axes as rows."""
-    centred = (rows - rows.mean(axis=0)) / np.sqrt(max(len(rows) - 1, 1))
-    if most is not None and min(centred.shape) > 2 * most:
-        _, deviations, axes = randomized_svd(centred, most, n_iter=2, random_state=seed)
-    elif len(rows) > rows.shape[1]:
-        variances, vectors = eigh(centred.T @ centred)
-        deviations, axes = np.sqrt(variances[::-1].clip(0)), vectors.T[::-1]
+def principal_axes(rows: Floats, most: int | None = None) -> tuple[Floats, Floats]:
+    """Return the leading standard deviations of ``rows``, and their unit axes as rows.
+
+    An axis along which wide rows do not vary is zero.
+    """
+    centred = (rows - rows.mean(axis=0)) / max(len(rows) - 1, 1) ** 0.5
+    size, is_tall = min(rows.shape), len(rows) > rows.shape[1]
+    most = size if most is None else min(most, size)
+    if size > max(2 * most, 512):
+        _, deviations, axes = randomized_svd(centred, most, n_iter=2, random_state=0)
     else:
-        _, deviations, axes = np.linalg.svd(centred, full_matrices=False)
+        gram = centred.T @ centred if is_tall else centred @ centred.T
+        variances, vectors = eigh(gram, subset_by_index=(size - most, size - 1))
+        deviations, axes = np.sqrt(variances[::-1].clip(0)), vectors.T[::-1]
+        if not is_tall:
+            varies = deviations > 1e-6 * deviations[0]
+            axes = axes @ centred / np.where(varies, deviations, np.inf)[:, None]
     # A solver may return either sign, which would change the rows that a seed gives.
-    signs = np.sign(axes @ np.random.default_rng(0).normal(size=axes.shape[1]))
-    return deviations[:most], (axes * signs[:, None])[:most]
+    is_flipped = axes @ np.random.default_rng(0).normal(size=axes.shape[1]) < 0
+    return deviations, np.where(is_flipped[:, None], -axes, axes)

@@ -49,15 +49,6 @@ def thread_map(
         pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def meanwhile(work: Callable[[], object], n_jobs: int | None) -> Iterator[None]:
-    """Do ``work`` on another thread, if there may be one, while the caller does its own."""
-    with ThreadPoolExecutor(1) as pool:
-        finish = pool.submit(work).result if _threads(n_jobs) > 1 else work
-        yield
-        finish()
-
-
 def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
     """Produce the next item on another thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as pool:

@@ -1,22 +1,21 @@
 """Undersampling by ant colony optimisation (Yu, Ni and Zhao 2013)."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import Tags
 
-from manifill._frames import NewRows, Table, Target
-from manifill._schema import Overrides
+from manifill._frames import Sources, Table, Target
+from manifill._schema import Overrides, coordinates
 from manifill._utils.neighbors import Distances
 from manifill._utils.parallel import single_threaded_blas, thread_map
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Floats, Indices, Mask, Seed
 from manifill._utils.validation import check_counts
 from manifill.baselines._ant_colony import best_subset, fitness
-from manifill.samplers._fitting import coordinates
-from manifill.samplers._space import Treatment
 from manifill.samplers._strategy import Strategy, rows_to_keep
 from manifill.samplers._table_sampler import BaseUnderSampler, TableSampler
 
@@ -32,6 +31,7 @@ def check_row_limit(n_rows: int) -> None:
         )
 
 
+@dataclass(eq=False, repr=False)
 class ACOSampling(TableSampler, BaseUnderSampler):
     """Keep the majority rows that ant colonies choose most often. Makes no new rows.
 
@@ -56,28 +56,15 @@ class ACOSampling(TableSampler, BaseUnderSampler):
         The rows kept, in their order.
     """
 
-    estimator: Any
-    n_splits: int
-    n_ants: int
-    n_rounds: int
-    sampling_strategy: Strategy
-    columns: Overrides
-    random_state: Seed
-    n_jobs: int | None
-
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_splits: int = 10,
-        n_ants: int = 20,
-        n_rounds: int = 15,
-        sampling_strategy: Strategy = "auto",
-        columns: Overrides = None,
-        random_state: Seed = None,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self._store(locals())
+    estimator: Any = None
+    _: KW_ONLY
+    n_splits: int = 10
+    n_ants: int = 20
+    n_rounds: int = 15
+    sampling_strategy: Strategy = "auto"
+    columns: Overrides = None
+    random_state: Seed = None
+    n_jobs: int | None = -1
 
     @property
     def reads_every_row(self) -> bool:
@@ -91,10 +78,10 @@ class ACOSampling(TableSampler, BaseUnderSampler):
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Return the kept rows, untouched and in order."""
         table, target = self._fit(X, y)
-        nothing = NewRows.copies(self.sample_indices_[:0])
+        nothing = Sources(self.sample_indices_[:0])
         return (
-            table.take(self.sample_indices_).assemble(nothing, after_real=True),
-            target.take(self.sample_indices_).assemble(nothing.seeds, after_real=True),
+            table.take(self.sample_indices_).copy(nothing, after_real=True),
+            target.take(self.sample_indices_).copy(nothing.seeds, after_real=True),
         )
 
     def _fit(self, X: Any, y: Any) -> tuple[Table, Target]:
@@ -105,7 +92,7 @@ class ACOSampling(TableSampler, BaseUnderSampler):
         seed, rare = as_seed(self.random_state), min(target.rows, key=len)
         kept = list(target.rows)
         with single_threaded_blas():
-            points = coordinates(table, rare, Treatment(self.columns))
+            points = coordinates(table, rare, self.columns)
             for label, n_kept in self.sampling_strategy_.items():
                 code = target.code_of(label)
                 if n_kept < len(rows := target.rows[code]):

@@ -21,14 +21,14 @@ def fitness(scores: Floats, is_rare: Mask) -> Floats:
 
 
 def best_subset(
-    judge: Callable[[Mask], Floats],
+    evaluate: Callable[[Mask], Floats],
     n_rows: int,
     share: float,
     n_ants: int,
     n_rounds: int,
     rng: np.random.Generator,
 ) -> Mask:
-    """Search for the subset that ``judge`` likes best, starting near ``share`` of the rows.
+    """Search for the subset that ``evaluate`` scores highest, starting near ``share`` of the rows.
 
     Each row has a drop and a keep pheromone. Both evaporate, and the best tenth of each
     round's ants lay more on the choices that they made.
@@ -40,7 +40,7 @@ def best_subset(
         pull = pheromone * prior
         paths = rng.random((n_ants, n_rows)) < pull[1] / pull.sum(axis=0)
         paths[~paths.any(axis=1), rng.integers(n_rows)] = True
-        fitnesses = judge(paths)
+        fitnesses = evaluate(paths)
         elite = np.argsort(-fitnesses, kind="stable")[: max(n_ants // 10, 1)]
         if fitnesses[elite[0]] > best_fitness:
             best, best_fitness = paths[elite[0]], fitnesses[elite[0]]

@@ -1,14 +1,13 @@
 """Kernel density oversampling (Gao et al. 2012)."""
 
-from manifill._rules import Bounds
-from manifill._schema import Overrides
-from manifill._utils.types import Seed
+from dataclasses import dataclass
+
 from manifill.manifolds import Manifold
 from manifill.manifolds._kernel_density import KernelDensity
 from manifill.samplers import Oversampler
-from manifill.samplers._strategy import Strategy
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class KernelDensitySampler(Oversampler):
     """Draw from a Gaussian around each seed, of covariance ``bandwidth**2 * S``.
 
@@ -22,24 +21,8 @@ class KernelDensitySampler(Oversampler):
         S is the rare class's covariance, up to its 128 leading axes, or the identity.
     """
 
-    bandwidth: float | None
-    covariance: str
-
-    def __init__(
-        self,
-        *,
-        bandwidth: float | None = None,
-        covariance: str = "full",
-        sampling_strategy: Strategy = "auto",
-        columns: Overrides = None,
-        bounds: Bounds = "observed",
-        scale: bool = True,
-        snap: bool = True,
-        random_state: Seed = None,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-    ) -> None:
-        self._store(locals())
+    bandwidth: float | None = None
+    covariance: str = "full"
 
     def _manifold(self) -> Manifold:
         return KernelDensity(self.bandwidth, self.covariance)

@@ -1,15 +1,14 @@
 """The majority weighted minority oversampling technique (Barua et al. 2014)."""
 
+from dataclasses import dataclass
+
 from manifill._frames import Table
-from manifill._rules import Bounds
-from manifill._schema import Overrides
-from manifill._utils.types import Seed
 from manifill.manifolds import Manifold
 from manifill.manifolds._weighted_clusters import WeightedClusters
 from manifill.samplers import Oversampler
-from manifill.samplers._strategy import Strategy
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MWMOTE(Oversampler):
     """Weight rare rows by their closeness to the border, and interpolate within clusters.
 
@@ -30,30 +29,11 @@ class MWMOTE(Oversampler):
         Cp. Clusters are cut at this many mean nearest-neighbour distances.
     """
 
-    noise_neighbors: int
-    border_neighbors: int
-    informative_neighbors: int | None
-    closeness_cutoff: float
-    cluster_width: float
-
-    def __init__(
-        self,
-        *,
-        noise_neighbors: int = 5,
-        border_neighbors: int = 3,
-        informative_neighbors: int | None = None,
-        closeness_cutoff: float = 5.0,
-        cluster_width: float = 3.0,
-        sampling_strategy: Strategy = "auto",
-        columns: Overrides = None,
-        bounds: Bounds = "observed",
-        scale: bool = True,
-        snap: bool = True,
-        random_state: Seed = None,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-    ) -> None:
-        self._store(locals())
+    noise_neighbors: int = 5
+    border_neighbors: int = 3
+    informative_neighbors: int | None = None
+    closeness_cutoff: float = 5.0
+    cluster_width: float = 3.0
 
     @property
     def reads_every_row(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from manifill import __version__
+from manifill.cli import options
 from manifill.cli.compare import compare
 from manifill.cli.inspect import inspect
 from manifill.cli.resample import resample
@@ -20,7 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (resample, compare, inspect):
-    app.command()(command)
+    app.command()(options.command(command))
 
 
 def _show_version(asked: bool) -> None:

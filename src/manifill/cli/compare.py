@@ -10,8 +10,7 @@ from manifill.cli import analysis, console, options
 
 
 def compare(
-    file: options.File,
-    target: options.Target,
+    given: options.Input,
     method: Annotated[
         list[str] | None,
         Option(
@@ -28,24 +27,14 @@ def compare(
     ] = "average_precision",
     report: options.Report = None,
     as_json: options.Json = False,
-    groups: options.Groups = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    carry: options.Carry = None,
-    label_case: options.Case = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
-    seed: options.Seed = 0,
-    force: options.Force = False,
 ) -> None:
     """Find out, by cross-validation, whether oversampling helps."""
-    given = locals()
-    with console.plain_errors():
-        from manifill import evaluation
+    from manifill import evaluation
 
-        chosen: dict[str, Any] = {"methods": ",".join(method).split(",")} if method else {}
-        analysis.run(given, partial(evaluation.compare, metric=metric, **chosen), _describe)
+    chosen: dict[str, Any] = {"methods": ",".join(method).split(",")} if method else {}
+    analysis.run(
+        given, partial(evaluation.compare, metric=metric, **chosen), _describe, report, as_json
+    )
 
 
 def _describe(result: Any) -> str:

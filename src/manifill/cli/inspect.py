@@ -9,30 +9,17 @@ from manifill.cli import analysis, console, options
 
 
 def inspect(
-    file: options.File,
-    target: options.Target,
+    given: options.Input,
     method: Annotated[
         str, Option(metavar="NAME", help="The oversampler whose rows are judged.")
     ] = "tangent",
     report: options.Report = None,
     as_json: options.Json = False,
-    groups: options.Groups = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    carry: options.Carry = None,
-    label_case: options.Case = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
-    seed: options.Seed = 0,
-    force: options.Force = False,
 ) -> None:
     """Show the classes, the column roles, M(D), and how real new rows look."""
-    given = locals()
-    with console.plain_errors():
-        from manifill import evaluation
+    from manifill import evaluation
 
-        analysis.run(given, partial(evaluation.inspect, method=method), _describe)
+    analysis.run(given, partial(evaluation.inspect, method=method), _describe, report, as_json)
 
 
 def _describe(result: Any) -> str:

@@ -1,10 +1,16 @@
 """The options that the commands share."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from manifill.cli import console
 
 if TYPE_CHECKING:
     from manifill._io import Reading
@@ -25,6 +31,13 @@ class DecimalMark(StrEnum):
     comma = ","
 
 
+Names = list[str] | None
+
+
+def _named(metavar: str, purpose: str) -> Any:
+    return Option(metavar=metavar, help=purpose)
+
+
 def _column_list(purpose: str) -> Any:
     return Option(metavar="COLUMNS", help=f"{purpose} Separate with commas, or repeat.")
 
@@ -32,30 +45,48 @@ def _column_list(purpose: str) -> Any:
 File = Annotated[
     Path, Argument(help="CSV, gzipped CSV, Parquet or xlsx; - for standard input.", metavar="FILE")
 ]
-Target = Annotated[str, Option("--target", "-t", metavar="COLUMN", help="The class labels.")]
-Groups = Annotated[
-    str | None, Option(metavar="COLUMN", help="The patient, specimen or site of each row.")
-]
-Categorical = Annotated[list[str] | None, _column_list("Copy these, and count them in distances.")]
-Numeric = Annotated[list[str] | None, _column_list("Draw these as numbers.")]
-Carry = Annotated[list[str] | None, _column_list("Copy these, and otherwise ignore them.")]
-Case = Annotated[LabelCase | None, Option(help="What to do with labels such as Yes and yes.")]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="For text other than UTF-8, UTF-16 or Windows-1252.")
-]
-Decimal = Annotated[DecimalMark | None, Option(help="The decimal mark, where 1,234 is unclear.")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-Seed = Annotated[int, Option(min=0, metavar="N", help="One seed, one result.")]
-Force = Annotated[bool, Option("--force", help="Replace an output that exists.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML page.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
-def reading(given: dict[str, Any]) -> "Reading":
-    """Collect the options above from a command's arguments."""
-    from manifill._io import Reading
+@dataclass(kw_only=True)
+class Input:
+    """A file of labelled rows, and how to read it."""
 
-    asked = {"category": "categorical", "numeric": "numeric", "carry": "carry"}
-    roles = {role: given[option] or [] for role, option in asked.items()}
-    same = ("target", "groups", "label_case", "encoding", "decimal", "sheet")
-    return Reading(given["file"], roles=roles, **{name: given[name] for name in same})
+    file: File
+    target: Annotated[str, Option("--target", "-t", metavar="COLUMN", help="The class labels.")]
+    groups: Annotated[str | None, _named("COLUMN", "Each row's patient, specimen or site.")] = None
+    categorical: Annotated[Names, _column_list("Copy these, and count them in distances.")] = None
+    numeric: Annotated[Names, _column_list("Draw these as numbers.")] = None
+    carry: Annotated[Names, _column_list("Copy these, and otherwise ignore them.")] = None
+    label_case: Annotated[LabelCase | None, Option(help="For labels such as Yes and yes.")] = None
+    encoding: Annotated[str | None, _named("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None
+    decimal: Annotated[DecimalMark | None, Option(help="The mark, where 1,234 is unclear.")] = None
+    sheet: Annotated[str | None, _named("NAME", "The sheet of a workbook.")] = None
+    seed: Annotated[int, Option(min=0, metavar="N", help="One seed, one result.")] = 0
+    force: Annotated[bool, Option("--force", help="Replace an output that exists.")] = False
+
+    def reading(self) -> "Reading":
+        from manifill._io import Reading
+
+        roles = {"category": self.categorical, "numeric": self.numeric, "carry": self.carry}
+        same = ("target", "groups", "label_case", "encoding", "decimal", "sheet")
+        named = {role: names or [] for role, names in roles.items()}
+        return Reading(self.file, roles=named, **{name: getattr(self, name) for name in same})
+
+
+def command(run: Callable[..., None]) -> Callable[..., None]:
+    """Offer the fields of ``run``'s first parameter as options, and report errors plainly."""
+    first, *own = signature(run).parameters.values()
+    shared = signature(first.annotation).parameters
+
+    @wraps(run)
+    def with_options(**given: Any) -> None:
+        with console.plain_errors():
+            run(first.annotation(**{name: given.pop(name) for name in shared}), **given)
+
+    options = [p.replace(kind=Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    options.sort(key=lambda option: option.default is not Parameter.empty)
+    with_options.__signature__ = Signature(options)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {option.name: option.annotation for option in options}
+    return with_options

@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 
 def resample(
-    file: options.File,
-    target: options.Target,
+    given: options.Input,
     output: Annotated[
         Path,
         Option(
@@ -38,51 +37,39 @@ def resample(
     test_size: Annotated[
         float | None, Option(metavar="SHARE", help="The share to set aside.  [default: 0.25]")
     ] = None,
-    groups: options.Groups = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    carry: options.Carry = None,
-    label_case: options.Case = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
-    seed: options.Seed = 0,
-    force: options.Force = False,
 ) -> None:
     """Write the real rows, followed by new rows of the rare classes."""
-    given = locals()
-    with console.plain_errors():
-        if not 0 < ratio <= 1:
-            raise ValueError(f"--ratio must be above 0 and at most 1; got {ratio:g}.")
-        if test_size is not None and (test_output is None or not 0 < test_size < 1):
-            raise ValueError("--test-size must lie between 0 and 1, and needs --test-output.")
+    if not 0 < ratio <= 1:
+        raise ValueError(f"--ratio must be above 0 and at most 1; got {ratio:g}.")
+    if test_size is not None and (test_output is None or not 0 < test_size < 1):
+        raise ValueError("--test-size must lie between 0 and 1, and needs --test-output.")
 
-        from manifill._io import destinations, open_dataset, resample_file
-        from manifill._io.formats.registry import format_of
-        from manifill._methods import make_sampler
+    from manifill._io import destinations, open_dataset, resample_file
+    from manifill._io.formats.registry import format_of
+    from manifill._methods import make_sampler
 
-        sampler = make_sampler(method, sampling_strategy=ratio)
-        paths = [output] if test_output is None else [output, test_output]
-        for path in paths:
-            format_of(path)
-        with (
-            destinations(paths, file, force) as drafts,
-            console.progress_bar() as progress,
-            open_dataset(options.reading(given), progress) as dataset,
-        ):
-            summary = resample_file(
-                dataset,
-                sampler,
-                list(zip(paths, drafts, strict=True)),
-                seed=seed,
-                test_size=test_size or 0.25,
-                flag_column=flag_column,
-            )
-        lines = [
-            *(f"Note: {note}" for note in dataset.notes),
-            *_report(summary, output, test_output),
-        ]
-        print(*lines, sep="\n", file=sys.stderr if Path("-") in paths else sys.stdout)
+    sampler = make_sampler(method, sampling_strategy=ratio)
+    paths = [output] if test_output is None else [output, test_output]
+    for path in paths:
+        format_of(path)
+    with (
+        destinations(paths, given.file, given.force) as drafts,
+        console.progress_bar() as progress,
+        open_dataset(given.reading(), progress) as dataset,
+    ):
+        summary = resample_file(
+            dataset,
+            sampler,
+            list(zip(paths, drafts, strict=True)),
+            seed=given.seed,
+            test_size=test_size or 0.25,
+            flag_column=flag_column,
+        )
+    lines = [
+        *(f"Note: {note}" for note in dataset.notes),
+        *_report(summary, output, test_output),
+    ]
+    print(*lines, sep="\n", file=sys.stderr if Path("-") in paths else sys.stdout)
 
 
 def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[str]:

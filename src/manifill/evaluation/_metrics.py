@@ -1,11 +1,14 @@
-"""Scores of predictions on real rows, and the threshold that makes the most of one."""
-
-from typing import Any
+"""Scores of predictions on real rows."""
 
 import numpy as np
+from sklearn.metrics import (
+    average_precision_score,
+    brier_score_loss,
+    precision_recall_fscore_support,
+    roc_auc_score,
+)
 
 from manifill._utils.types import Floats, Indices
-from manifill.models._threshold import count_at_thresholds
 
 METRICS = {
     "roc_auc": "ROC AUC",
@@ -21,20 +24,16 @@ def score(
     codes: Indices, scores: Floats, predicted: Indices, rare: Indices, are_probabilities: bool
 ) -> list[float]:
     """Compute ``METRICS``. All but balanced accuracy are means over the ``rare`` classes."""
-    right = np.bincount(codes, codes == predicted)
-    recalls = right / np.bincount(codes)
-    each: list[Any] = []
-    for code in rare:
-        counts = count_at_thresholds(codes == code, scores[:, code])
-        recall = np.append(0, counts.recall)
-        each.append(
-            [
-                np.trapezoid(recall, np.append(0, counts.alarms / counts.alarms[-1])),
-                np.diff(recall) @ counts.precision,
-                recalls.mean(),
-                recalls[code],
-                right[code] / max((predicted == code).sum(), 1),
-                np.mean((scores[:, code] - (codes == code)) ** 2) if are_probabilities else np.nan,
-            ]
-        )
+    precisions, recalls, *_ = precision_recall_fscore_support(codes, predicted, zero_division=0)
+    each = [
+        [
+            roc_auc_score(codes == code, scores[:, code]),
+            average_precision_score(codes == code, scores[:, code]),
+            recalls.mean(),
+            recalls[code],
+            precisions[code],
+            brier_score_loss(codes == code, scores[:, code]) if are_probabilities else np.nan,
+        ]
+        for code in rare
+    ]
     return np.mean(each, axis=0).tolist()

@@ -1,6 +1,7 @@
 """Any scikit-learn transformer as a manifold: step in its embedding, then map back."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -60,6 +61,7 @@ def comparable(embedded: Floats, rows: Floats) -> Floats:
     return np.hstack([embedded * size, 1e-5 * rows])
 
 
+@dataclass(eq=False, repr=False)
 class Embedding(BaseEstimator):
     """Take a random step from the seed in a transformer's embedding, and map it back.
 
@@ -77,10 +79,10 @@ class Embedding(BaseEstimator):
         The step's size, relative to a typical offset.
     """
 
-    def __init__(self, transformer: Any, *, n_neighbors: int = 10, spread: float = 0.7) -> None:
-        self.transformer = transformer
-        self.n_neighbors = n_neighbors
-        self.spread = spread
+    transformer: Any
+    _: KW_ONLY
+    n_neighbors: int = 10
+    spread: float = 0.7
 
     def fit(self, data: ManifoldData) -> Self:
         check_counts(n_neighbors=self.n_neighbors)

@@ -1,5 +1,6 @@
 """Kernel density oversampling (Gao et al. 2012): equations 2.2 to 2.6 of the thesis."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,12 +14,12 @@ from manifill.manifolds._base import ManifoldData
 _MOST_AXES = 128
 
 
+@dataclass(eq=False, repr=False)
 class KernelDensity(BaseEstimator):
     """Draw from a Gaussian centred on the seed, of covariance ``bandwidth**2 * S``."""
 
-    def __init__(self, bandwidth: float | None = None, covariance: str = "full") -> None:
-        self.bandwidth = bandwidth
-        self.covariance = covariance
+    bandwidth: float | None = None
+    covariance: str = "full"
 
     def fit(self, data: ManifoldData) -> Self:
         check_choice("covariance", self.covariance, "full", "identity")
@@ -29,7 +30,7 @@ class KernelDensity(BaseEstimator):
         self.rare_ = data.rare
         if self.covariance == "full":
             # Any square root of S gives Cholesky's distribution; this one exists if S is singular.
-            deviations, axes = principal_axes(data.rare, _MOST_AXES, data.seed)
+            deviations, axes = principal_axes(data.rare, _MOST_AXES)
             self.root_ = deviations[:, None] * axes
         return self
 

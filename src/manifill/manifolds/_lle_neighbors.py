@@ -1,6 +1,7 @@
 """Steps 2 to 7 of MDOTE: interpolate between rare rows that are neighbours under LLE."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
@@ -31,16 +32,14 @@ def _lle(data: ManifoldData, n_neighbors: int, n_components: int) -> Floats:
     return embed(lle, np.vstack([data.rare, background]), data.seed)[1][: len(data.rare)]
 
 
+@dataclass(eq=False, repr=False)
 class LLENeighbors(BaseEstimator):
     """``new = x1 + U(0, 1) * (x2 - x1)``, for x2 among x1's nearest rare rows under LLE."""
 
-    def __init__(
-        self, lle_neighbors: int, n_components: int, n_partners: int, grid: Grid | None = None
-    ) -> None:
-        self.lle_neighbors = lle_neighbors
-        self.n_components = n_components
-        self.n_partners = n_partners
-        self.grid = grid
+    lle_neighbors: int
+    n_components: int
+    n_partners: int
+    grid: Grid | None = None
 
     def fit(self, data: ManifoldData) -> Self:
         check_counts(n_partners=self.n_partners)

@@ -1,5 +1,6 @@
 """Algorithm 2 of Bellinger's thesis: Gaussian noise along the principal components."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from manifill.manifolds._base import ManifoldData
 _SHARE = 0.6
 
 
+@dataclass(eq=False, repr=False)
 class PCA(BaseEstimator):
     """Add Gaussian noise to a seed along the rare class's principal components.
 
@@ -29,12 +31,10 @@ class PCA(BaseEstimator):
         The most components to use; None is all.
     """
 
-    def __init__(
-        self, beta: float = 1.0, *, spread: str = "deviation", n_components: int | None = 64
-    ) -> None:
-        self.beta = beta
-        self.spread = spread
-        self.n_components = n_components
+    beta: float = 1.0
+    _: KW_ONLY
+    spread: str = "deviation"
+    n_components: int | None = 64
 
     def fit(self, data: ManifoldData) -> Self:
         check_choice("spread", self.spread, "deviation", "printed")
@@ -42,7 +42,7 @@ class PCA(BaseEstimator):
         check_sizes(beta=self.beta)
         if not self.beta:
             raise ValueError("beta must be above 0.")
-        deviations, axes = principal_axes(data.rare, self.n_components, data.seed)
+        deviations, axes = principal_axes(data.rare, self.n_components)
         self.eigenvalues_ = deviations**2
         self.rare_ = data.rare
         if self.spread == "printed":

@@ -1,5 +1,6 @@
 """MWMOTE (Barua et al. 2014): weighted seeds near the border, partners in their cluster."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -18,20 +19,13 @@ from manifill.manifolds._base import ManifoldData, interpolate
 MOST_RARE = 2000
 
 
+@dataclass(eq=False, repr=False)
 class WeightedClusters(BaseEstimator):
-    def __init__(
-        self,
-        noise_neighbors: int,
-        border_neighbors: int,
-        informative_neighbors: int | None,
-        closeness_cutoff: float,
-        cluster_width: float,
-    ) -> None:
-        self.noise_neighbors = noise_neighbors
-        self.border_neighbors = border_neighbors
-        self.informative_neighbors = informative_neighbors
-        self.closeness_cutoff = closeness_cutoff
-        self.cluster_width = cluster_width
+    noise_neighbors: int
+    border_neighbors: int
+    informative_neighbors: int | None
+    closeness_cutoff: float
+    cluster_width: float
 
     def fit(self, data: ManifoldData) -> Self:
         n = len(data.rare)

@@ -1,5 +1,6 @@
 """A classifier that oversamples inside ``fit`` and still gives honest probabilities."""
 
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -36,6 +37,7 @@ def _logits(model: Any, table: Table) -> Floats:
     return np.log(scores + _FLOOR) if hasattr(model, "predict_proba") else scores
 
 
+@dataclass(eq=False, repr=False)
 class OversampledClassifier(ClassifierMixin, BaseEstimator):
     """Average a classifier over independent draws, calibrated on real out-of-fold rows.
 
@@ -73,24 +75,14 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         How the probabilities were corrected.
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        sampler: Any = None,
-        *,
-        n_draws: int = 5,
-        threshold: ThresholdMetric | float | None = "balanced_accuracy",
-        cv: int = 5,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.sampler = sampler
-        self.n_draws = n_draws
-        self.threshold = threshold
-        self.cv = cv
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimator: Any = None
+    sampler: Any = None
+    _: KW_ONLY
+    n_draws: int = 5
+    threshold: ThresholdMetric | float | None = "balanced_accuracy"
+    cv: int = 5
+    random_state: Seed = None
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Fit every model. A new row weighs what its seed does."""

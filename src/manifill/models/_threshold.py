@@ -1,38 +1,15 @@
 """The probability from which to call a row rare."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from sklearn.metrics import roc_curve
 
 from manifill._utils.messages import unknown
 from manifill._utils.types import Floats, Mask
 
 ThresholdMetric = str | Callable[[Any, Any], float]
-
-
-class Counts(NamedTuple):
-    """The weight of rare and of other rows that score at least each threshold, falling."""
-
-    thresholds: Floats
-    hits: Floats
-    alarms: Floats
-
-    @property
-    def recall(self) -> Floats:
-        return self.hits / self.hits[-1]
-
-    @property
-    def precision(self) -> Floats:
-        return self.hits / (self.hits + self.alarms)
-
-
-def count_at_thresholds(is_rare: Mask, scores: Floats, weights: Floats | None = None) -> Counts:
-    order = np.argsort(-scores, kind="stable")
-    weights = np.ones(len(order)) if weights is None else weights[order]
-    last = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
-    hits = np.cumsum(weights * is_rare[order])[last]
-    return Counts(scores[order][last], hits, np.cumsum(weights)[last] - hits)
 
 
 def _matthews(tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> Floats:
@@ -61,7 +38,11 @@ def best_threshold(
     >>> best_threshold(np.array([0, 0, 1, 1]) == 1, np.array([0.0, 0.1, 0.3, 0.9]), "f1")
     0.2
     """
-    thresholds, tp, fp = count_at_thresholds(is_rare, scores, weights)
+    alarms, hits, thresholds = (
+        curve[1:]
+        for curve in roc_curve(is_rare, scores, sample_weight=weights, drop_intermediate=False)
+    )
+    tp, fp = np.bincount(is_rare, weights)[::-1, None] * [hits, alarms]
     cuts = (thresholds + np.append(thresholds[1:], thresholds[-1])) / 2
     if callable(metric):
         cuts = cuts[np.unique(np.geomspace(1, len(cuts), 200).round().astype(int) - 1)]

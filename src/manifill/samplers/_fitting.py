@@ -1,18 +1,13 @@
-"""From a table to what each class's manifold is fitted on."""
+"""The rows that each class's manifold is fitted on."""
 
 import warnings
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
-from manifill._frames import Table, Target, read_groups
-from manifill._utils.randomness import as_seed, at_most
+from manifill._frames import Target
+from manifill._utils.randomness import at_most
 from manifill._utils.types import Floats, Indices
-from manifill.manifolds import ManifoldData
-from manifill.samplers._generator import RareClass
-from manifill.samplers._space import Space, Treatment
 
 
 def default_background(n_columns: int) -> int:
@@ -35,57 +30,24 @@ def sample_of_classes(target: Target, size: int, rng: np.random.Generator) -> li
     ]
 
 
-class FitRows:
+class TrainingRows:
     """All that a fit reads: every row of the classes in ``codes``, and a sample of the rest."""
 
     def __init__(
-        self,
-        table: Table,
-        target: Target,
-        codes: list[int],
-        groups: pa.Array | None,
-        background_size: int,
-        rng: np.random.Generator,
-        treatment: Treatment,
+        self, target: Target, codes: list[int], background_size: int, rng: np.random.Generator
     ) -> None:
         self._target, self._size, self._rng = target, background_size, rng
-        self._groups, self._n_jobs = read_groups(groups, table.n_rows)[0], treatment.n_jobs
         sampled = sample_of_classes(target, background_size, rng)
-        self.rare_rows = np.sort(np.concatenate([sampled[0][:0], *(target.rows[c] for c in codes)]))
+        self.rare = np.sort(np.concatenate([sampled[0][:0], *(target.rows[c] for c in codes)]))
         others = [rows for code, rows in enumerate(sampled) if code not in codes]
-        self._rows = np.sort(np.concatenate([self.rare_rows, *others]))
-        self._sampled = np.searchsorted(self._rows, np.sort(np.concatenate(sampled)))
-        self.space = Space(table, self._rows, self.rare_rows, treatment, groups)
+        self.rows = np.sort(np.concatenate([self.rare, *others]))
+        self._sampled = np.searchsorted(self.rows, np.sort(np.concatenate(sampled)))
 
-    def of_class(self, code: int, n_wanted: int) -> tuple[ManifoldData, RareClass]:
-        """What the class's manifold is fitted on, and the class as yet without one."""
-        space, own = self.space, self._target.rows[code]
-        rare = np.searchsorted(self._rows, own)
-        background = self._sampled[self._target.codes[self._rows[self._sampled]] != code]
-        background = background[at_most(len(background), self._size, self._rng)]
-        numbers, rows = space.numbers[rare], np.append(rare, background)
-        marks = space.marks(rare, rows)
-        data = ManifoldData(
-            rare=space.codec.encode(numbers),
-            background=space.codec.encode(space.numbers[background]),
-            context=marks if marks.size else None,
-            groups=None if self._groups is None else self._groups[own],
-            n_wanted=n_wanted,
-            seed=as_seed(self._rng),
-            n_classes=len(self._target.classes),
-            n_jobs=self._n_jobs,
-        )
-        crossover = space.crossover(rare, rows, data.groups, n_wanted, data.seed)
-        compact: Any = np.int32 if own[-1] < 2**31 else np.int64
-        padded = np.append(own, -1).astype(compact)
-        return data, RareClass(padded, space.codec.pinned(numbers), crossover)
-
-
-def coordinates(table: Table, rare: Indices, treatment: Treatment) -> Floats:
-    """Place every row in the space where distances are measured, for undersamplers."""
-    rows = np.arange(table.n_rows)
-    space = Space(table, rows, rare, treatment)
-    return np.hstack([space.codec.encode(space.numbers), space.marks(rare, rows)])
+    def of_class(self, code: int) -> tuple[Indices, Indices]:
+        """A class and its background, as positions in ``rows``."""
+        others = self._sampled[self._target.codes[self.rows[self._sampled]] != code]
+        background = others[at_most(len(others), self._size, self._rng)]
+        return np.searchsorted(self.rows, self._target.rows[code]), background
 
 
 def warn_if_tiny(label: Hashable, rows: Floats) -> None:

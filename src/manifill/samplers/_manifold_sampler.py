@@ -1,19 +1,16 @@
 """The main sampler, and the names of the manifolds that it offers."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Self
 
 from sklearn.base import clone
 from sklearn.decomposition import KernelPCA
 from sklearn.manifold import Isomap, LocallyLinearEmbedding
 
-from manifill._rules import Bounds
-from manifill._schema import Overrides
 from manifill._utils.messages import unknown
-from manifill._utils.types import Seed
 from manifill.manifolds import PCA, Autoencoder, Embedding, Manifold, Tangent
 from manifill.samplers._oversampler import Oversampler
-from manifill.samplers._strategy import Strategy
 
 MANIFOLDS: dict[str, Callable[[], Manifold]] = {
     "tangent": Tangent,
@@ -27,6 +24,7 @@ MANIFOLDS: dict[str, Callable[[], Manifold]] = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class ManifoldSampler(Oversampler):
     """Make new rare-class rows along the manifold that the data lies on.
 
@@ -47,22 +45,7 @@ class ManifoldSampler(Oversampler):
     (25, 175, 350)
     """
 
-    manifold: Any
-
-    def __init__(
-        self,
-        manifold: Any = "tangent",
-        *,
-        sampling_strategy: Strategy = "auto",
-        columns: Overrides = None,
-        bounds: Bounds = "observed",
-        scale: bool = True,
-        snap: bool = True,
-        random_state: Seed = None,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-    ) -> None:
-        self._store(locals())
+    manifold: Any = "tangent"
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A manifold that is given by name can have its own set too."""

@@ -1,27 +1,25 @@
 """MDOTE (Yang, Guo and Cheng 2019)."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.utils import Tags
 
 from manifill._frames import Table, Target
-from manifill._rules import Bounds
-from manifill._schema import Overrides
+from manifill._schema import coordinates
 from manifill._utils.neighbors import border
-from manifill._utils.types import Indices, Seed
+from manifill._utils.types import Indices
 from manifill._utils.validation import check_counts
 from manifill.manifolds import Manifold
 from manifill.manifolds._embedding import MOST_EMBEDDED
 from manifill.manifolds._lle_neighbors import Grid, LLENeighbors
-from manifill.samplers._fitting import coordinates
 from manifill.samplers._oversampler import Oversampler
-from manifill.samplers._space import Treatment
-from manifill.samplers._strategy import Strategy
 
 DEFAULT_GRID = {"lle_neighbors": (5, 10, 20), "n_components": (2, 5, 10)}
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MDOTE(Oversampler):
     """Interpolate between rare rows that are neighbours in a locally linear embedding.
 
@@ -51,32 +49,12 @@ class MDOTE(Oversampler):
         With ``undersample=True``, the real rows that were kept.
     """
 
-    undersample: bool
-    border_neighbors: int
-    lle_neighbors: int
-    n_partners: int
-    n_components: int
-    grid: Grid | bool
-
-    def __init__(
-        self,
-        *,
-        undersample: bool = False,
-        border_neighbors: int = 5,
-        lle_neighbors: int = 10,
-        n_partners: int = 5,
-        n_components: int = 5,
-        grid: Grid | bool = False,
-        sampling_strategy: Strategy = "auto",
-        columns: Overrides = None,
-        bounds: Bounds = "observed",
-        scale: bool = True,
-        snap: bool = True,
-        random_state: Seed = None,
-        n_jobs: int | None = -1,
-        verbose: bool = False,
-    ) -> None:
-        self._store(locals())
+    undersample: bool = False
+    border_neighbors: int = 5
+    lle_neighbors: int = 10
+    n_partners: int = 5
+    n_components: int = 5
+    grid: Grid | bool = False
 
     @property
     def reads_every_row(self) -> bool:
@@ -97,7 +75,7 @@ class MDOTE(Oversampler):
         sizes = np.array([len(rows) for rows in target.rows])
         majority = target.rows[sizes.argmax()]
         others = np.flatnonzero(target.codes != sizes.argmax())
-        points = coordinates(table, others, Treatment(self.columns, None, self.scale, self.snap))
+        points = coordinates(table, others, self.columns, scale=self.scale, snap=self.snap)
         stays, reach = border(points[majority], points[others], self.border_neighbors, self.n_jobs)
         n_kept = max(stays.sum(), np.sort(sizes)[-2])
         kept = majority[np.lexsort((reach, ~stays))[:n_kept]]

@@ -3,28 +3,30 @@
 import sys
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from manifill._frames import NewRows, Table, Target, read_groups
-from manifill._rules import Bounds
-from manifill._schema import Overrides
+from manifill._frames import Sources, Table, Target, read_groups
+from manifill._rules import Bounds, RuleSet
+from manifill._schema import Overrides, Sample
 from manifill._utils.limits import check_memory
 from manifill._utils.messages import listed
 from manifill._utils.parallel import single_threaded_blas
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Indices, Seed
 from manifill.manifolds import Manifold, ManifoldData
-from manifill.samplers._fitting import FitRows, default_background, warn_if_tiny
-from manifill.samplers._generator import Block, RowGenerator, stacked
-from manifill.samplers._space import Treatment
+from manifill.samplers._crossover import plan_crossover
+from manifill.samplers._fitting import TrainingRows, default_background, warn_if_tiny
+from manifill.samplers._generator import Block, RowGenerator
+from manifill.samplers._rare_class import RareClass
 from manifill.samplers._strategy import Strategy, rows_to_add
 from manifill.samplers._table_sampler import BaseOverSampler, TableSampler
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Oversampler(TableSampler, BaseOverSampler):
     """Tables, counts, seeds and provenance. A subclass supplies the manifold.
 
@@ -65,14 +67,14 @@ class Oversampler(TableSampler, BaseOverSampler):
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
     __metadata_request__fit_resample = {"groups": True}  # noqa: RUF012
 
-    sampling_strategy: Strategy
-    columns: Overrides
-    bounds: Bounds
-    scale: bool
-    snap: bool
-    random_state: Seed
-    n_jobs: int | None
-    verbose: bool
+    sampling_strategy: Strategy = "auto"
+    columns: Overrides = None
+    bounds: Bounds = "observed"
+    scale: bool = True
+    snap: bool = True
+    random_state: Seed = None
+    n_jobs: int | None = -1
+    verbose: bool = False
 
     @abstractmethod
     def _manifold(self) -> Manifold:
@@ -98,10 +100,9 @@ class Oversampler(TableSampler, BaseOverSampler):
         table, target = self._fit(X, y, groups)
         n_rows = table.n_rows + sum(self._counts.values())
         check_memory(n_rows * table.row_bytes, f"A result of {n_rows:,} rows")
-        new, parents = self._generator.new_rows(self.blocks(), self._seed, self.n_jobs)
-        X_out = table.assemble(new, after_real=True, n_jobs=self.n_jobs)
-        self.parents_ = self._in_given_rows(stacked(parents))
-        return X_out, target.assemble(new.seeds, after_real=True)
+        output, parents = self._generator.make(self.blocks(), self._seed, table, True, self.n_jobs)
+        self.parents_ = self._in_given_rows(parents)
+        return output.finish(), target.copy(output.sources.seeds, after_real=True)
 
     def sample(
         self, n_rows: int, *, label: Hashable = None, random_state: Seed = None
@@ -122,17 +123,21 @@ class Oversampler(TableSampler, BaseOverSampler):
         """List the planned new rows as blocks, for ``draw``."""
         return self._generator.blocks(self._counts)
 
-    def draw(self, blocks: Sequence[Block], seed: int | None = None) -> tuple[Any, Any, NewRows]:
+    def draw(self, blocks: Sequence[Block], seed: int | None = None) -> tuple[Any, Any, Sources]:
         """Make some blocks of new rows, their labels, and the fitted rows that they copy.
 
         Drawn in pieces, on any machines, they equal the new rows of ``fit_resample``.
         """
-        new, _ = self._generator.new_rows(blocks, self._seed if seed is None else seed, self.n_jobs)
-        among_seeds = new.renumbered(self._seed_rows.searchsorted)
+        generator, seed = (
+            self._generator.renumbered(self._seed_rows),
+            self._seed if seed is None else seed,
+        )
+        output, _ = generator.make(blocks, seed, self._seed_table, False, self.n_jobs)
+        labels = self._seed_target.copy(output.sources.seeds, after_real=False)
         return (
-            self._seed_table.assemble(among_seeds, after_real=False),
-            self._seed_target.assemble(among_seeds.seeds, after_real=False),
-            NewRows.copies(new.seeds, new.donors).renumbered(self._in_given_rows),
+            output.finish(),
+            labels,
+            output.sources.renumbered(self._in_given_rows(self._seed_rows).take),
         )
 
     def _in_given_rows(self, rows: Indices) -> Indices:
@@ -166,39 +171,56 @@ class Oversampler(TableSampler, BaseOverSampler):
                 groups = None if groups is None else groups.take(kept)
             self.sampling_strategy_ = rows_to_add(self.sampling_strategy, target.counts, y)
             self._counts = {target.code_of(c): n for c, n in self.sampling_strategy_.items()}
-            read = FitRows(
-                table,
-                target,
-                list(self._counts),
-                groups,
-                self._background_size(table),
-                stream(self._seed, 0),
-                Treatment(self.columns, self.bounds, self.scale, self.snap, self.n_jobs),
-            )
-            classes = {}
-            for code, count in self._counts.items():
-                data, rare = read.of_class(code, count)
-                classes[code] = replace(rare, manifold=self._fit_class(target.classes[code], data))
-        self.roles_ = read.space.survey.named(table)
+            rng = stream(self._seed, 0)
+            read = TrainingRows(target, list(self._counts), self._background_size(table), rng)
+            settings: Any = {"scale": self.scale, "snap": self.snap, "n_jobs": self.n_jobs}
+            sample = Sample(table, read.rows, read.rare, self.columns, groups=groups, **settings)
+            rules = RuleSet(sample, self.bounds)
+            group_codes, classes = read_groups(groups, table.n_rows)[0], {}
+            for code in self._counts:
+                classes[code] = self._fit_class(
+                    sample, target, code, *read.of_class(code), group_codes, rng
+                )
+        self.roles_ = sample.schema.named(table)
         self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
-        self._generator = RowGenerator(read.space.codec, classes)
-        self._seed_rows = read.rare_rows
-        self._seed_table, self._seed_target = (
-            table.take(read.rare_rows),
-            target.take(read.rare_rows),
-        )
+        self._generator = RowGenerator(sample.numbers.positions, sample.scaler, rules, classes)
+        self._seed_rows = read.rare
+        self._seed_table, self._seed_target = table.take(read.rare), target.take(read.rare)
         return table, target
 
-    def _fit_class(self, label: Hashable, data: ManifoldData) -> Manifold | None:
+    def _fit_class(
+        self,
+        sample: Sample,
+        target: Target,
+        code: int,
+        rare: Indices,
+        background: Indices,
+        groups: Indices | None,
+        rng: np.random.Generator,
+    ) -> RareClass:
+        label, n_wanted, both = (
+            target.classes[code],
+            self._counts[code],
+            np.append(rare, background),
+        )
         if self.verbose:
             print(
-                f"Class {label!r}: {len(data.rare):,} real rows, {data.n_wanted:,} to make.",
-                file=sys.stderr,
+                f"Class {label!r}: {len(rare):,} real rows, {n_wanted:,} to make.", file=sys.stderr
             )
-        if data.n_wanted and (data.rare.shape[1] or len(data.rare) < 3):
-            warn_if_tiny(label, data.with_context(data.rare, slice(len(data.rare))))
-        if not data.rare.shape[1]:
-            return None
-        manifold = self._manifold()
-        manifold.fit(data)
-        return manifold
+        indicators = sample.indicators(rare, both)
+        data = ManifoldData(
+            rare=sample.matrix(rare),
+            background=sample.matrix(background),
+            context=indicators if indicators.size else None,
+            groups=None if groups is None else groups[target.rows[code]],
+            n_wanted=n_wanted,
+            seed=as_seed(rng),
+            n_classes=len(target.classes),
+            n_jobs=self.n_jobs,
+        )
+        if n_wanted and (data.rare.size or len(rare) < 3):
+            warn_if_tiny(label, data.with_context(data.rare, slice(len(rare))))
+        if (manifold := self._manifold() if data.rare.size else None) is not None:
+            manifold.fit(data)
+        crossover = plan_crossover(sample, both, data) if self.snap else None
+        return RareClass(target.rows[code], rare, rng.permutation(len(rare)), manifold, crossover)

@@ -20,12 +20,6 @@ class TableSampler(BaseSampler):
         """Whether fitting needs more than the rare rows and a sample of the rest."""
         return False
 
-    def _store(self, arguments: dict[str, Any]) -> None:
-        """Keep a constructor's arguments as they came, as scikit-learn requires."""
-        for name, value in arguments.items():
-            if value is not self:
-                setattr(self, name, value)
-
     def _read(self, X: Any, y: Any) -> tuple[Table, Target]:
         table = as_table(X)
         target = Target.read(y, table.n_rows)

@@ -3,14 +3,11 @@
 import csv
 import datetime
 import math
-import warnings
-import zlib
-from contextlib import closing
 from decimal import Decimal
-from itertools import zip_longest
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
-from zipfile import BadZipFile
 
 import pyarrow as pa
 
@@ -19,74 +16,45 @@ from manifill._utils.messages import listed, missing_extra, unknown
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
-def _openpyxl() -> Any:
+def _library(name: str) -> Any:
     try:
-        import openpyxl
+        return import_module(name)
     except ImportError as error:
         raise missing_extra("Reading or writing xlsx", "xlsx") from error
-    return openpyxl
 
 
 def to_text(path: Path, copy: Path, sheet: str | None) -> None:
     """Copy a sheet to CSV, so that titles, gaps and stray cells are handled in one place."""
+    calamine = _library("python_calamine")
     try:
-        rows = _read(path, sheet)
-    except (BadZipFile, KeyError, OSError, SyntaxError, zlib.error) as error:
+        with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            read = partial(book.get_sheet_by_name, load_merged_cells=False)
+            rows = read(_choose(book.sheet_names, read, sheet)).to_python(skip_empty_area=False)
+    except calamine.CalamineError as error:
         raise ValueError("The file is a zip archive, but not a whole xlsx workbook.") from error
-    columns = map(_texts, zip_longest(*rows))
     with copy.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text).writerows(zip(*columns, strict=True))
+        csv.writer(text).writerows(zip(*map(_texts, zip(*rows, strict=True)), strict=True))
 
 
-def _read(path: Path, sheet: str | None) -> list[list[Any]]:
-    load = _openpyxl().load_workbook
-    with (
-        warnings.catch_warnings(action="ignore"),  # of styles and extensions, which are not read
-        path.open("rb") as first,
-        path.open("rb") as second,
-        closing(load(first, read_only=True, data_only=True)) as values,
-        closing(load(second, read_only=True)) as formulas,
-    ):
-        name = _choose(values, sheet)
-        return [
-            # A formula that was never calculated is kept as its text.
-            [formula if value is None else value for value, formula in zip(*pair, strict=True)]
-            for pair in zip(_rows(values[name]), _rows(formulas[name]), strict=True)
-        ]
-
-
-def _rows(sheet: Any) -> Any:
-    sheet.reset_dimensions()  # some programs record them wrongly
-    return sheet.iter_rows(values_only=True)
-
-
-def _choose(book: Any, sheet: str | None) -> str:
-    if sheet is not None:
-        if sheet not in book.sheetnames:
-            raise unknown("sheet", sheet, book.sheetnames)
-        return sheet
-    filled = [
-        page.title
-        for page in book.worksheets
-        if any(cell is not None for row in _rows(page) for cell in row)
-    ]
+def _choose(names: list[str], read: Any, sheet: str | None) -> str:
+    if sheet is not None and sheet not in names:
+        raise unknown("sheet", sheet, names)
+    filled = [sheet] if sheet else [n for n in names if read(n).height]
     if len(filled) > 1:
         raise ValueError(f"The workbook has several sheets: {listed(filled, 12)}. Pass --sheet.")
-    return filled[0] if filled else book.sheetnames[0]
+    return (filled or names)[0]
 
 
 def _texts(column: tuple[Any, ...]) -> list[str]:
-    """Excel stores a date as a time, so a column of midnights is spelt as dates."""
-    has_clock = any(
-        isinstance(c, datetime.datetime) and c.time() != datetime.time() for c in column
-    )
+    """A midnight is read as a date, so among times it is spelt as one of them."""
+    has_clock = any(isinstance(cell, datetime.datetime) for cell in column)
 
     def text(cell: Any) -> str:
         if isinstance(cell, bool):
             return str(cell).upper()
-        if isinstance(cell, datetime.datetime) and not has_clock:
-            return cell.date().isoformat()
-        return "" if cell is None else str(cell)
+        if isinstance(cell, float):
+            return str(cell).removesuffix(".0")
+        return f"{cell} 00:00:00" if has_clock and type(cell) is datetime.date else str(cell)
 
     return [text(cell) for cell in column]
 
@@ -99,8 +67,8 @@ class XlsxWriter:
                 f"{n_rows:,} and {len(schema):,}. Write CSV or Parquet instead."
             )
         self._file, self._names = file, schema.names
-        self._cells = _openpyxl().cell
-        self._book = _openpyxl().Workbook(write_only=True)
+        self._cells = _library("openpyxl").cell
+        self._book = _library("openpyxl").Workbook(write_only=True)
         self._sheet = self._book.create_sheet("data")
         self._append(self._names)
 

@@ -14,7 +14,7 @@ from manifill._io.spelling.numbers import Numbers
 
 Place = Callable[[int], str]
 
-_GAPS = pa.array([*cells.GAP_WORDS, "#div/0!", "#value!", "#num!"])
+_GAPS = pa.array(cells.GAP_WORDS)
 # A leading zero, more digits than a float holds, or a phone number.
 _CODE = r"^([-+]?0\d[\d.]*|[-+]?\d{16,}|\+\d{7,})$"
 _MAYBE_THOUSANDS = r"^[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})$"
@@ -59,12 +59,13 @@ class Column:
 
     def decide(self, raw: pa.Array) -> str | None:
         """Choose a spelling. Returns the decimal mark, if these cells prove one."""
+        if self.role in ("category", "carry"):
+            self.decided = True
+            return None
         present = raw if _plain_floats(raw) is not None else without_gaps(raw).drop_null()
         if not len(present):
             return None
         self.decided = True
-        if self.role in ("category", "carry"):
-            return None
         if sum(looks_like_a_date(present[len(present) * i // 3].as_py()) for i in range(3)) > 1:
             self._decide_dates(present)
             return None

@@ -12,7 +12,7 @@ from manifill._utils.parallel import thread_map
 
 
 class TypedColumns:
-    """The transcript of a typed file, whose rows are already their values."""
+    """The columns of a typed file, whose cells are already their values."""
 
     @property
     def roles(self) -> dict[str, str]:

@@ -47,7 +47,7 @@ def default_classifiers(X: Any) -> dict[str, Any]:
         )
     return {
         "linear": LogisticRegression(max_iter=1000),
-        "forest": RandomForestClassifier(60),
+        "forest": RandomForestClassifier(60, oob_score=True),
         "boosting": boosting,
     }
 
@@ -161,9 +161,10 @@ class _Fold:
         return np.where(scores[:, rare] >= cut, rare, 1 - rare)
 
     def _held_out_scores(self, model: Any, name: str) -> Floats | None:
-        is_forest = isinstance(model, RandomForestClassifier) and model.bootstrap
-        if is_forest and len(np.unique(self.units)) == len(self.units):
-            return _out_of_bag(model, self.X)
+        if hasattr(model, "oob_decision_function_") and len(np.unique(self.units)) == len(
+            self.units
+        ):
+            return model.oob_decision_function_
         folds = stratified_folds(self.y, self.units, _INNER_FOLDS, stream(self.seed))
         if folds is None:
             return None
@@ -172,16 +173,6 @@ class _Fold:
             inner = self._fit(NONE, name, self.X[folds != fold], self.y[folds != fold])
             scores[folds == fold] = class_scores(inner, self.X[folds == fold])
         return scores
-
-
-def _out_of_bag(forest: Any, X: Any) -> Floats:
-    """Score each row by the trees that never saw it, which spares refitting the forest."""
-    X = X.astype(np.float32)
-    votes = np.full((X.shape[0], 2), 1e-12)
-    for tree, seen in zip(forest.estimators_, forest.estimators_samples_, strict=True):
-        unseen = np.bincount(seen, minlength=X.shape[0]) == 0
-        votes += unseen[:, None] * tree.predict_proba(X, check_input=False)
-    return votes / votes.sum(axis=1, keepdims=True)
 
 
 def _failure(method: str, classifier: str, error: Exception) -> Outcome:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import precision_recall_curve
 
 from manifill._splits import rare_classes
 from manifill._utils.types import Floats, Mask
@@ -15,7 +16,6 @@ from manifill.evaluation._compare.fold_scores import FoldScores
 from manifill.evaluation._compare.verdict import write_code, write_verdict
 from manifill.evaluation._metrics import METRICS
 from manifill.evaluation._report.projection import project
-from manifill.models._threshold import count_at_thresholds
 from manifill.samplers import ManifoldSampler, Oversampler
 
 
@@ -111,9 +111,9 @@ class Comparison:
             if same[0].method == THRESHOLD or any(outcome.error for outcome in same):
                 continue
             scores = np.concatenate([outcome.scores for outcome in same])
-            counts = count_at_thresholds(is_rare, scores)
-            shown = slice(None, None, len(counts.hits) // 400 + 1)
-            curve = {"recall": counts.recall[shown], "precision": counts.precision[shown]}
+            precision, recall, _ = precision_recall_curve(is_rare, scores)
+            shown = slice(None, -1, len(recall) // 400 + 1)
+            curve = {"recall": recall[shown], "precision": precision[shown]}
             if not np.isnan(same[0].metrics[-1]):
                 bins = np.digitize(scores, [0.05, 0.2, 0.4, 0.6, 0.8, 0.95])
                 used = np.flatnonzero((sizes := np.bincount(bins)) >= 10)
@@ -130,6 +130,6 @@ class Comparison:
         return "\n".join([self.verdict, "", shown.round(3).to_string(), *failures])
 
     def _repr_html_(self) -> str:
-        from manifill.evaluation._report.pages import comparison_summary
+        from manifill.evaluation._report.pages import render
 
-        return comparison_summary(self.to_dict(), METRICS)
+        return render("comparison_summary", metrics=METRICS, **self.to_dict())

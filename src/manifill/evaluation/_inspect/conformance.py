@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from manifill._frames import as_table
-from manifill._schema import Overrides, Role, infer_schema
+from manifill._schema import Overrides, Role, Sample
 from manifill._utils.randomness import as_seed, at_most, stream
 from manifill._utils.types import Floats, Seed
 from manifill._utils.validation import check_choice
-from manifill.samplers._codec import Codec
+from manifill.manifolds._factors import count_factors
 
 _MOST_ROWS = 5000
 
@@ -35,19 +35,6 @@ class Conformance:
     n_factors: int
     eigenvalues: Floats
     cutoffs: Floats
-
-
-def _eigenvalues(rows: Floats) -> Floats:
-    centred = rows - rows.mean(axis=0)
-    unit = centred / np.linalg.norm(centred, axis=0)
-    gram = unit.T @ unit if len(unit) >= unit.shape[1] else unit @ unit.T
-    return np.linalg.eigvalsh(gram)[::-1].clip(0)
-
-
-def _elbow(eigenvalues: Floats) -> float:
-    """The eigenvalue that lies farthest below the line from the first to the last."""
-    chord = np.linspace(eigenvalues[0], eigenvalues[-1], len(eigenvalues))
-    return float(eigenvalues[(chord - eigenvalues).argmax()])
 
 
 def conformance(
@@ -75,23 +62,12 @@ def conformance(
     check_choice("method", method, "parallel", "elbow", "kaiser")
     table, rng = as_table(X), stream(as_seed(random_state))
     chosen = at_most(table.n_rows, _MOST_ROWS, rng)
-    found = infer_schema(
-        table, chosen, columns, wanted=table.occupied(chosen), flags_are_categories=False
-    )
-    codec = Codec(table, found, snap=False)
-    rows = codec.encode(found.sample[:, codec.places])
+    sample = Sample(table, chosen, chosen, columns, snap=False)
+    rows = sample.matrix()
     rows = rows[:, np.ptp(rows, axis=0) > 0]
     if len(rows) < 3 or not rows.shape[1]:
         raise ValueError("M(D) needs at least 3 rows and a number column that varies.")
 
-    eigenvalues = _eigenvalues(rows)
-    if method == "parallel":
-        # The larger the table, the less random eigenvalues vary.
-        n_trials = int(np.clip(5e6 // rows.size, 3, 100))
-        noise = [_eigenvalues(rng.standard_normal(rows.shape)) for _ in range(n_trials)]
-        cutoffs = np.mean(noise, axis=0)
-    else:
-        cutoffs = np.full(len(eigenvalues), 1.0 if method == "kaiser" else _elbow(eigenvalues))
-    n_factors = int(np.append(eigenvalues > cutoffs + 1e-9, False).argmin())
-    n_columns = int((found.roles == Role.numeric).sum())
+    n_factors, eigenvalues, cutoffs = count_factors(rows, method, rng)
+    n_columns = int((sample.schema.roles == Role.numeric).sum())
     return Conformance(n_factors / n_columns, n_factors, eigenvalues, cutoffs)

@@ -64,9 +64,9 @@ class Inspection:
         return page
 
     def _repr_html_(self) -> str:
-        from manifill.evaluation._report.pages import inspection_summary
+        from manifill.evaluation._report.pages import render
 
-        return inspection_summary(self.to_dict())
+        return render("inspection_summary", **self.to_dict())
 
 
 def inspect(

@@ -21,7 +21,7 @@ def spread(new: Floats, real: Floats) -> float | None:
 
 def noise_floor(new: Floats, real: Floats, others: Floats) -> float | None:
     """The spread that is left without the leading components of unseen ``others``."""
-    _, axes = principal_axes(others, max(min(10, others.shape[1] // 2, len(others) // 2), 1), 0)
+    _, axes = principal_axes(others, max(min(10, others.shape[1] // 2, len(others) // 2), 1))
     return spread(*(rows - rows @ axes.T @ axes for rows in (new, real)))
 
 

@@ -15,12 +15,8 @@ _templates = Environment(
 )
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return _templates.get_template(f"{template}.html").render(**values)
-
-
-def comparison_summary(result: dict[str, Any], metrics: dict[str, str]) -> str:
-    return _render("comparison_summary", metrics=metrics, **result)
 
 
 def comparison_page(
@@ -28,7 +24,7 @@ def comparison_page(
 ) -> str:
     methods = [row["method"] for row in result["table"]]
     shown = dict.fromkeys([result["metric"], "roc_auc", "balanced_accuracy", "brier"])
-    return _render(
+    return render(
         "comparison",
         metrics=metrics,
         rows=rows,
@@ -40,13 +36,9 @@ def comparison_page(
     )
 
 
-def inspection_summary(result: dict[str, Any]) -> str:
-    return _render("inspection_summary", **result)
-
-
 def inspection_page(result: dict[str, Any], rows: dict[str, Any]) -> str:
     factors = result["conformance"]
-    return _render(
+    return render(
         "inspection",
         rows=rows,
         scree_plot=factors and plots.scree(factors),

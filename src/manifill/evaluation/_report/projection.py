@@ -63,6 +63,6 @@ def project(X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any) -> di
         curves = {name: part.numbers(numeric)[:_MOST_CURVES] for name, part in parts.items()}
         return {"kind": "curves", "label": str(label), **curves}
     encoded = {name: dense(encoder.transform(part.native)) for name, part in parts.items()}
-    _, axes = principal_axes(np.vstack([encoded["others"], encoded["real"]]), 2, 0)
+    _, axes = principal_axes(np.vstack([encoded["others"], encoded["real"]]), 2)
     axes = np.pad(axes, ((0, 2 - len(axes)), (0, 0)))
     return {"kind": "points", "label": str(label), **{k: v @ axes.T for k, v in encoded.items()}}

@@ -1,5 +1,6 @@
 """Algorithms 3 and 4 of Bellinger's thesis: map noised seeds back with an autoencoder."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ _MOST_ADDED = 0.65
 _WEIGHTS_AT_ONCE = 2**16
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Autoencoder(BaseEstimator):
     """Search over denoising autoencoders, then draw ``g(f(seed + noise))`` from the best.
 
@@ -54,32 +56,17 @@ class Autoencoder(BaseEstimator):
         The chosen entry of ``candidates_``.
     """
 
-    def __init__(
-        self,
-        *,
-        hidden_units: tuple[int, int] = (16, 32),
-        epochs: tuple[int, int] = (50, 150),
-        noise: tuple[float, float] = (0.05, 0.3),
-        n_candidates: int = 6,
-        n_restarts: int = 2,
-        patience: int = 25,
-        learning_rate: float = 0.01,
-        sample_noise: float = 0.7,
-        selection: str = "held-out",
-        normalize: bool = False,
-        keep_residual: bool = True,
-    ) -> None:
-        self.hidden_units = hidden_units
-        self.epochs = epochs
-        self.noise = noise
-        self.n_candidates = n_candidates
-        self.n_restarts = n_restarts
-        self.patience = patience
-        self.learning_rate = learning_rate
-        self.sample_noise = sample_noise
-        self.selection = selection
-        self.normalize = normalize
-        self.keep_residual = keep_residual
+    hidden_units: tuple[int, int] = (16, 32)
+    epochs: tuple[int, int] = (50, 150)
+    noise: tuple[float, float] = (0.05, 0.3)
+    n_candidates: int = 6
+    n_restarts: int = 2
+    patience: int = 25
+    learning_rate: float = 0.01
+    sample_noise: float = 0.7
+    selection: str = "held-out"
+    normalize: bool = False
+    keep_residual: bool = True
 
     def fit(self, data: ManifoldData) -> Self:
         self._check_settings()
@@ -119,7 +106,7 @@ class Autoencoder(BaseEstimator):
         self.network_ = networks[errors.argmin()]
         self.offsets_ = np.broadcast_to(self.centre_, data.rare.shape)
         if self.keep_residual:
-            self._limit_noise(rows[:256], rng, data.seed)
+            self._limit_noise(rows[:256], rng)
             self.offsets_ = data.rare - self.network_(self.rows_)[0] * self.unit_
         return self
 
@@ -129,9 +116,9 @@ class Autoencoder(BaseEstimator):
         start += self.rows_[seeds]
         return self.network_(start)[0] * self.unit_ + self.offsets_[seeds], seeds[:, None]
 
-    def _limit_noise(self, rows: Floats, rng: np.random.Generator, seed: int) -> None:
+    def _limit_noise(self, rows: Floats, rng: np.random.Generator) -> None:
         """Damp the decoder along each axis where it would add more noise than the class has."""
-        deviations, axes = principal_axes(rows.astype(np.float64), _MOST_AXES, seed)
+        deviations, axes = principal_axes(rows.astype(np.float64), _MOST_AXES)
         start = rows[np.arange(256) % len(rows)]
         noised = start + self.sample_noise * rng.standard_normal(start.shape, np.float32)
         steps = (self.network_(noised)[0] - self.network_(start)[0]) @ axes.T

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.ndimage import gaussian_filter1d
 
+from manifill._utils.linalg import principal_axes
 from manifill._utils.types import Floats
 from manifill.manifolds._tangent.contrast import contrast
 from manifill.manifolds._tangent.offsets import follows_categories
@@ -23,13 +23,12 @@ BOOST = 0.5
 def _factors(rows: Floats) -> Floats:
     """The leading principal axes of centred rows, if they stand out from the rest."""
     n, p = rows.shape
-    gram = rows.T @ rows if p <= n else rows @ rows.T
-    k = min(MOST_FACTORS, len(gram) // 4 + 1)
-    values, vectors = eigh(gram, subset_by_index=(len(gram) - k, len(gram) - 1))
+    k = min(MOST_FACTORS, min(n, p) // 4 + 1)
+    deviations, axes = principal_axes(rows, k)
+    values = deviations**2 * (n - 1)
     # Pure noise of the remaining variance would reach this eigenvalue (Marchenko and Pastur).
-    edge = (np.trace(gram) - values.sum()) / ((n - k) * (p - k)) * (n**0.5 + p**0.5) ** 2
-    clear = values > max(1.3 * edge, 1e-6 * values[-1])
-    return vectors[:, clear].T if p <= n else (vectors[:, clear] / values[clear] ** 0.5).T @ rows
+    edge = ((rows**2).sum() - values.sum()) / ((n - k) * (p - k)) * (n**0.5 + p**0.5) ** 2
+    return axes[values > max(1.3 * edge, 1e-6 * values[0])]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The default manifold: rare rows, varied as the background around them varies."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -40,6 +40,7 @@ def _reachable(near: Indices, marked: Floats, judge: KernelRidge) -> Indices:
     return np.take_along_axis(first, np.arange(near.shape[1]) % (~across).sum(1)[:, None], axis=1)
 
 
+@dataclass(eq=False, repr=False)
 class Tangent(BaseEstimator):
     """Borrow directions from the background, and let a judge choose among the results.
 
@@ -63,10 +64,9 @@ class Tangent(BaseEstimator):
         columns taken together, which would pass for noise.
     """
 
-    def __init__(self, spread: float = 1.0, n_candidates: int = 8, swap_noise: bool = True) -> None:
-        self.spread = spread
-        self.n_candidates = n_candidates
-        self.swap_noise = swap_noise
+    spread: float = 1.0
+    n_candidates: int = 8
+    swap_noise: bool = True
 
     def fit(self, data: ManifoldData) -> Self:
         check_sizes(spread=self.spread)

@@ -1,4 +1,4 @@
-"""New combinations of categories, made by letting rare rows trade cells.
+"""New combinations of categories, made by letting rare rows swap cells.
 
 Every column keeps its exact shares, and every two cells of a row occur together in a real row.
 """
@@ -8,8 +8,11 @@ from typing import Self
 
 import numpy as np
 
+from manifill._schema import Sample
+from manifill._utils.dependence import explained_variance
 from manifill._utils.randomness import stream
 from manifill._utils.types import Indices
+from manifill.manifolds import ManifoldData
 from manifill.samplers._crossover.swaps import Swaps
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 4, 256
@@ -19,7 +22,7 @@ _MOST_PAIRS = 2**11
 _ROUNDS = 2
 
 
-def has_room_for_new(codes: Indices, n_fixed: int) -> bool:
+def _has_room_for_new(codes: Indices, n_fixed: int) -> bool:
     """Whether there are several categories, and a quarter of rows have their own combination.
 
     Otherwise the table already lists the combinations that can occur.
@@ -62,13 +65,13 @@ class Crossover:
         n_wanted: int,
         seed: int,
     ) -> Self:
-        """Plan trades among the first ``n`` rows of ``codes``; the rest show what can occur.
+        """Plan swaps among the first ``n`` rows of ``codes``; the rest show what can occur.
 
         ``codes`` has the levels of ``columns``, and then of cells that stay with their row.
         """
         rng, width, levels = stream(seed, 2), codes.shape[1], _number_levels(codes, n)
         across = np.arange(width)
-        trades = Swaps(levels, n, across >= len(columns), rng)
+        swaps = Swaps(levels, n, across >= len(columns), rng)
         most_pairs = min(_MOST_CHECKS // width**2, _MOST_PAIRS)
         n_pairs = min(n // 2, most_pairs)
         layers = np.arange(min(-(-max(n_wanted, 256) // n), most_pairs // n_pairs))[:, None]
@@ -80,7 +83,7 @@ class Crossover:
             a, b = order[:, :n_pairs], order[:, n_pairs : 2 * n_pairs]
             first, second = donors[layers, a], donors[layers, b]
             u, v = (levels[rows, across].reshape(-1, width) for rows in (first, second))
-            swap = trades.choose(u, v).reshape(first.shape)
+            swap = swaps.choose(u, v).reshape(first.shape)
             strangers = (owners[second, 0] != owners[a]) & (owners[first, 0] != owners[b])
             swap &= (strangers | ~swap).all(axis=2, keepdims=True)
             donors[layers, a] = np.where(swap, second, first)
@@ -88,13 +91,13 @@ class Crossover:
         donors = donors[:, :, : len(columns)]
         return cls(columns, donors, _distinct(np.where(donors == own, -1, donors)))
 
-    def of_rows(self, start: int, seeds: Indices) -> tuple[Indices, Indices]:
-        """The donors and mates of the new rows numbered from ``start``.
+    def of_rows(self, seeds: Indices, turns: Indices) -> tuple[Indices, Indices]:
+        """The donors and mates of the new rows numbered ``turns``.
 
         Seeds come in turn, so each lap through them takes a whole layer, and keeps its shares.
         """
         depth, n_seeds, _ = self.donors.shape
-        layers = (start + np.arange(len(seeds))) // n_seeds % depth
+        layers = turns // n_seeds % depth
         return self.donors[layers, seeds], self.mates[layers, seeds]
 
 
@@ -103,3 +106,23 @@ def _distinct(rows: Indices) -> Indices:
     rows = np.sort(rows)
     rows[..., 1:][rows[..., 1:] == rows[..., :-1]] = -1
     return np.sort(rows)[..., ::-1][..., : 2**_ROUNDS - 1]
+
+
+def plan_crossover(sample: Sample, rows: Indices, data: ManifoldData) -> Crossover | None:
+    """Plan swaps among a class's rows, which begin ``rows``, if the table has room for them."""
+    categories, n = sample.categories, len(data.rare)
+    if not len(categories.positions):
+        return None
+    codes, special = categories.codes(rows), sample.numbers.is_special(sample.numbers.values[rows])
+    varies, special_varies = ((cells[:n] != cells[0]).any(axis=0) for cells in (codes, special))
+    codes, special = codes[:, varies], special[:, special_varies]
+    if not _has_room_for_new(codes, special.shape[1]):
+        return None
+    matrix = sample.matrix(rows)
+    matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
+    sets_a_number = [(explained_variance(c, matrix) > 0.5).any() for c in codes.T]
+    stays = categories.like_labels[varies] | sets_a_number
+    codes = np.hstack([codes[:, ~stays], codes[:, stays], special])
+    if not len(swapped := categories.positions[varies][~stays]):
+        return None
+    return Crossover.of(swapped, codes, n, data.groups, data.n_wanted, data.seed)

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from manifill._utils.kernel_ridge import KernelRidge
 from manifill._utils.types import Floats, Indices, Mask
 
-_MOST_WITNESSES = 4096
+_MOST_ROWS = 4096
 # A pair that this many rare rows should show by chance, and none does, is ruled out.
 _TELLING_ABSENCE = 3
 _MOST_JUDGED = 512
@@ -16,10 +16,10 @@ _TRIES = 4
 _ENOUGH = -0.2
 
 
-def _allowed_pairs(marks: Floats, n_rare: int) -> Mask:
-    in_class = marks[:n_rare].T @ marks[:n_rare]
+def _allowed_pairs(indicators: Floats, n_rare: int) -> Mask:
+    in_class = indicators[:n_rare].T @ indicators[:n_rare]
     by_chance = np.outer(in_class.diagonal(), in_class.diagonal()) / n_rare
-    return (in_class > 0) | ((marks.T @ marks > 0) & (by_chance < _TELLING_ABSENCE))
+    return (in_class > 0) | ((indicators.T @ indicators > 0) & (by_chance < _TELLING_ABSENCE))
 
 
 class Swaps:
@@ -30,9 +30,9 @@ class Swaps:
 
     def __init__(self, levels: Indices, n: int, fixed: Mask, rng: np.random.Generator) -> None:
         self._n_levels, self._fixed, self._rng = levels.max() + 1, fixed, rng
-        marks = self._marks(np.vstack([levels[:n][:_MOST_WITNESSES], levels[n:][:_MOST_WITNESSES]]))
-        self._allowed = _allowed_pairs(marks, min(n, _MOST_WITNESSES))
-        self._judge = KernelRidge.of_sample(marks, n, rng) if n <= _MOST_JUDGED else None
+        indicators = self._indicators(np.vstack([levels[:n][:_MOST_ROWS], levels[n:][:_MOST_ROWS]]))
+        self._allowed = _allowed_pairs(indicators, min(n, _MOST_ROWS))
+        self._judge = KernelRidge.of_sample(indicators, n, rng) if n <= _MOST_JUDGED else None
 
     def choose(self, first: Indices, second: Indices) -> Mask:
         """Choose the cells that each two rows exchange: the first accepted try, or the best."""
@@ -71,13 +71,13 @@ class Swaps:
         goes[sets[:, self._fixed]] = False
         return goes[sets]
 
-    def _marks(self, rows: Indices) -> Floats:
-        marks = np.zeros((len(rows), self._n_levels), np.float32)
-        np.put_along_axis(marks, rows, 1, axis=1)
-        marks[:, 0] = 0
-        return marks
+    def _indicators(self, rows: Indices) -> Floats:
+        indicators = np.zeros((len(rows), self._n_levels), np.float32)
+        np.put_along_axis(indicators, rows, 1, axis=1)
+        indicators[:, 0] = 0
+        return indicators
 
     def _score(self, judge: KernelRidge, first: Indices, second: Indices, swaps: Mask) -> Floats:
-        """Score each trade by the worse of the two rows that it makes."""
+        """Score each swap by the worse of the two rows that it makes."""
         made = np.where(swaps, second, first), np.where(swaps, first, second)
-        return np.minimum(*(judge(self._marks(rows)) for rows in made))
+        return np.minimum(*(judge(self._indicators(rows)) for rows in made))

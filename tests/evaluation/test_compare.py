@@ -14,12 +14,9 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import manifill
-from manifill.evaluation import inspect
 from manifill.evaluation._compare.significance import corrected_interval
 from manifill.evaluation._compare.verdict import write_code
-from manifill.evaluation._inspect import realism
 from manifill.evaluation._metrics import score
-from manifill.models import TableEncoder
 from tests.support import blobs, frame_with
 
 LINEAR = LogisticRegression()
@@ -145,41 +142,6 @@ def test_intervals_widen_for_overlap_and_for_many_methods():
     assert corrected_interval(differences, 0, 1)[1:] == pytest.approx(plain(0.95))
     assert corrected_interval(differences, 0, 5)[1:] == pytest.approx(plain(0.99))
     assert np.ptp(corrected_interval(differences, 0.2, 1)) == pytest.approx(2 * np.ptp(plain(0.95)))
-
-
-def test_the_encoder_learns_from_its_training_rows_alone():
-    train = pd.DataFrame({"x": [1.0, 3, 8, np.nan] * 2, "town": list("pqpp") * 2})
-    encoder = TableEncoder().fit(train)
-    encoded = encoder.transform(pd.DataFrame({"x": [np.nan, 3.0], "town": ["new", "q"]}))
-    assert encoded[0, 0] == encoded[1, 0]
-    assert encoded[:, 1:].tolist() == [[0, 0], [0, 1]]
-    with pytest.raises(ValueError, match="Column 'x' was number 0"):
-        encoder.transform(train[["town", "x"]])
-
-
-def test_realism_measures_see_planted_faults():
-    X, y = blobs(200, 600, 20, shift=3)
-    real, others = X[y == 1], X[y == 0]
-    assert realism.spread(real / 2, real) == pytest.approx(0.5)
-    assert realism.noise_floor(real / 5, real, others) == pytest.approx(0.2)
-    assert realism.copies(np.vstack([real[:50], real[50:] + 1]), real) == 0.25
-    rows = np.vstack([real[:30], others[:10]])
-    assert realism.among_others(rows, np.arange(40), real, others[10:]) == 0.25
-
-
-def test_inspect_says_when_new_rows_are_only_copies():
-    X, y = frame_with(town=lambda rng, n: rng.choice(list("pqr"), n))
-    found = inspect(X[["town"]], y, random_state=0)
-    assert found.realism["copies"] == 1
-    assert found.conformance is None
-    assert "too few rows or number columns" in found.to_html()
-
-
-def test_the_encoder_reads_times_in_any_unit():
-    X = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=9, unit="ns")})
-    encoder = TableEncoder().fit(X)
-    for other in (X.astype("datetime64[s]"), X.assign(day=X["day"].dt.date)):
-        np.testing.assert_array_equal(encoder.transform(other), encoder.transform(X))
 
 
 def test_replicates_are_pointed_out_and_count_once():

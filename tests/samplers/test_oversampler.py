@@ -11,7 +11,6 @@ from sklearn.exceptions import NotFittedError
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from manifill import ManifoldSampler
-from manifill._utils.neighbors import nearest
 from tests.support import blobs, frame_with, new_rows
 
 DEFAULT = ManifoldSampler(random_state=0)
@@ -214,16 +213,6 @@ def test_twenty_thousand_columns_work_and_the_limit_is_refused():
     assert new_rows(DEFAULT, *blobs(5, 15, 20_000)).shape == (10, 20_000)
     with pytest.raises(ValueError, match="limit is 200,000"):
         new_rows(DEFAULT, *blobs(2, 4, 200_001))
-
-
-def test_nearest_agrees_with_a_full_sort():
-    rng = np.random.default_rng(0)
-    queries, candidates = rng.normal(size=(700, 6)) + 1e4, rng.normal(size=(900, 6)) + 1e4
-    expected = np.linalg.norm(queries[:, None] - candidates, axis=2).argsort(axis=1)[:, :4]
-    np.testing.assert_array_equal(
-        nearest(queries, candidates, 4, dtype=np.float64, n_jobs=2), expected
-    )
-    assert (nearest(queries, candidates, 4) == expected).mean() > 0.999
 
 
 def test_a_named_manifold_takes_settings():

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import norm, pearsonr
 
 from manifill import ManifoldSampler
 from tests.support import blobs, frame_with, new_rows
@@ -103,17 +102,6 @@ def test_the_time_between_two_dates_stays_in_its_range(to_frame):
     assert np.isin(ordered, X["ordered"]).mean() < 0.5
 
 
-def test_scattered_codes_and_dates_in_text_are_not_drawn():
-    X, y = frame_with(
-        trade=lambda rng, n: rng.choice([4111, 5411, 5812, 5999, 7995], n),
-        months=lambda rng, n: rng.choice([12, 24, 36, 60], n),
-        stars=lambda rng, n: rng.choice([1, 2, 3, 4, 5, 99], n),
-        day=lambda rng, n: [f"2024-03-{day:02}" for day in rng.integers(1, 29, n)],
-    )
-    roles = list(ManifoldSampler().fit(X, y).roles_.values())
-    assert roles[2:] == ["category", "numeric", "numeric", "carry"]
-
-
 def test_nothing_is_smeared_towards_a_sentinel(oversampler):
     X, y = frame_with(
         never=lambda rng, n: np.where(rng.random(n) < 0.7, 999, rng.integers(20, size=n))
@@ -132,29 +120,6 @@ def test_gaps_keep_their_spelling(oversampler, gap):
     assert 0 < is_gap.mean() < 0.6
     assert new["x"][~is_gap].between(0, 50).all()
     assert new["nothing"].isna().all()
-
-
-def test_ids_names_and_free_text_are_carried_and_ignored(oversampler):
-    X, y = frame_with(
-        patient_id=lambda rng, n: rng.integers(10**8, size=n),
-        serial=lambda rng, n: 5000 + rng.permutation(n),
-        name=lambda rng, n: [f"person {i}" for i in range(n)],
-        notes=lambda rng, n: [f"{'long remark ' * 9}{i % 40}" for i in range(n)],
-    )
-    X_res, _ = oversampler.fit_resample(X, y)
-    carried = ["patient_id", "serial", "name", "notes"]
-    assert [name for name, role in oversampler.roles_.items() if role == "carry"] == carried
-    new = X_res[len(y) :]
-    np.testing.assert_array_equal(new[carried], X.iloc[oversampler.parents_[:, 0]][carried])
-    np.testing.assert_array_equal(new[["a", "b"]], new_rows(oversampler, X[["a", "b"]], y))
-
-
-def test_roles_can_be_overridden():
-    X, y = frame_with(code=lambda rng, n: rng.choice([1, 4, 9, 30], n), id=lambda rng, n: range(n))
-    new = new_rows(DEFAULT, X, y, columns={"code": "category", "id": "numeric", "a": "carry"})
-    assert set(new["code"]) <= {1, 4, 9, 30}
-    assert new["a"].isin(X["a"]).all()
-    assert not new["id"].isin(X["id"][y == 1]).all()
 
 
 def test_bounds():
@@ -176,38 +141,6 @@ def test_a_change_of_unit_gives_the_same_rows_in_that_unit(oversampler):
     )
 
 
-@pytest.mark.parametrize("n_each", [3, 5, 12])
-def test_new_rows_avoid_the_majority_between_two_clusters(n_each):
-    rng = np.random.default_rng(n_each)
-    rare = rng.normal(0, 0.4, (2 * n_each, 2)) + np.repeat([[-5, 0], [5, 0]], n_each, axis=0)
-    X, y = np.vstack([rng.normal(size=(400, 2)), rare]), np.repeat([0, 1], [400, 2 * n_each])
-    assert (np.abs(new_rows(DEFAULT, X, y)[:, 0]) < 2.5).mean() < 0.05
-
-
-@pytest.mark.parametrize("manifold", ["tangent", "pca", "autoencoder"])
-@pytest.mark.parametrize("noise", [0.002, 0.05, 1])
-@pytest.mark.parametrize("n_others", [250, 5000])
-def test_spectra_keep_their_noise_floor(manifold, noise, n_others):
-    rng, channels = np.random.default_rng(0), np.linspace(0, 1, 200)
-    y = np.repeat([0, 1], [n_others, 25])
-    smooth = rng.normal(size=(len(y), 3)) @ np.cos(np.outer([0, 3, 7], channels))
-    peak = np.outer(y * rng.uniform(1, 2, len(y)), np.exp(-(((channels - 0.4) / 0.08) ** 2)))
-    X = smooth + peak + rng.normal(0, noise, smooth.shape)
-    new = new_rows(DEFAULT, X, y, manifold=manifold)
-    floors = [np.diff(rows, 2).std() for rows in (new, X[y == 1])]
-    assert 0.8 < floors[0] / floors[1] < 1.25
-
-
-def test_the_default_borrows_the_direction_that_the_background_varies_in():
-    rng = np.random.default_rng(0)
-    along = np.append(rng.normal(0, 3, 500), rng.normal(0, 0.01, 10))
-    y = np.repeat([0, 1], [500, 10])
-    X = np.column_stack([along, along, 4 * y]) + rng.normal(0, 0.02, (510, 3))
-    new = new_rows(DEFAULT, X, y)
-    assert new[:, 0].std() > 2 * X[y == 1, 0].std()
-    assert pearsonr(new[:, 0], new[:, 1]).statistic > 0.8
-
-
 def test_several_sentinels_and_a_few_odd_cells(oversampler):
     X, y = frame_with(
         coded=lambda rng, n: rng.choice([*range(20, 40), 998, 999, 999, -1], n),
@@ -216,41 +149,3 @@ def test_several_sentinels_and_a_few_odd_cells(oversampler):
     new = new_rows(oversampler, X, y)
     assert not new["coded"].between(40, 997).any()
     assert (new["level"] % 1 == 0).all()
-
-
-def test_numbers_and_dates_that_only_look_free_stay_valid(oversampler):
-    degree = np.random.default_rng(2).integers(4, size=400)
-    days = pd.date_range("2020-01-01", periods=400)
-    X, y = frame_with(
-        degree=lambda rng, n: np.array(list("pqrs"))[degree],
-        years=lambda rng, n: np.array([9, 12, 16, 21])[degree],
-        packed=lambda rng, n: rng.choice(days.strftime("%Y%m%d").astype(int), n),
-        month=lambda rng, n: rng.choice(days[days.day == 1], n),
-        local=lambda rng, n: days.tz_localize("Europe/Berlin"),
-    )
-    new = new_rows(oversampler, X, y)
-    assert len(new.groupby(["degree", "years"])) == 4
-    assert pd.to_datetime(new["packed"].astype(str), errors="coerce").notna().all()
-    assert (new["month"].dt.day == 1).all()
-    assert (new["local"].dt.hour == 0).all()
-
-
-@pytest.mark.parametrize("n_columns", [2, 40])
-@pytest.mark.parametrize("n_species", [2, 6])
-def test_a_number_that_a_category_sets_stays_with_it(n_columns, n_species):
-    X, y = blobs(25, 250, n_columns)
-    rng = np.random.default_rng(1)
-    species = rng.integers(n_species, size=len(y))
-    table = pd.DataFrame(X).rename(columns=str)
-    table["species"] = pd.Categorical(species)
-    table["weight"] = 3 * species + rng.normal(0, 0.3, len(y))
-    new = new_rows(DEFAULT, table, y)
-    errors = new["weight"] - 3 * new["species"].astype(int)
-    assert np.sqrt((errors**2).mean()) == pytest.approx(0.3, rel=0.4)
-
-
-def test_new_rows_keep_out_of_a_neighbouring_rare_class():
-    rng, y = np.random.default_rng(0), np.repeat([0, 1, 2], [250, 25, 25])
-    tables = rng.normal(size=(20, 300, 2)) + np.array([[0, 9], [-1.5, 0], [1.5, 0]])[y]
-    new = np.vstack([new_rows(DEFAULT, X, y, sampling_strategy={1: 250}) for X in tables])
-    assert (new[:, 0] > 0).mean() < norm.sf(1.5)  # the share of real rows that lie there

@@ -1,0 +1,28 @@
+"""What an engine must offer: a pass over the parts of its table."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Part(NamedTuple):
+    """Some rows of a table, as the engine ``stored`` them and as ``values`` for a sampler."""
+
+    number: int
+    stored: Any
+    values: Any
+
+
+class Parts(Protocol):
+    names: list[Any]
+
+    @property
+    def roles(self) -> Mapping[Any, str]:
+        """The roles that the engine has found some columns to need, after a pass."""
+
+    def map(self, work: Callable[[Part], Result]) -> list[Result]:
+        """Apply ``work`` to every part that has rows. The parts are the same in every pass."""
+
+    def join(self, stored: list[Any]) -> Part:
+        """Put rows that were taken from several parts together."""

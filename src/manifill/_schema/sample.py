@@ -1,0 +1,59 @@
+"""The real rows that a fit reads, as numbers and indicators."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from manifill._frames import Table
+from manifill._schema.categories import Categories
+from manifill._schema.numbers import NumericColumns
+from manifill._schema.roles import Overrides, infer_schema
+from manifill._schema.scaler import Scaler
+from manifill._utils.limits import check_memory
+from manifill._utils.types import Floats, Indices
+
+
+class Sample:
+    """Some ``rows`` of a table, which include all the ``rare`` ones. Methods count within them.
+
+    Columns that are zero in all of a sparse table's rare rows are left out, since new rows keep
+    them at zero. ``columns``, ``scale`` and ``snap`` are the settings of every `Oversampler`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        rows: Indices,
+        rare: Indices,
+        columns: Overrides = None,
+        *,
+        scale: bool = True,
+        snap: bool = True,
+        groups: pa.Array | None = None,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.table, self.rows, self.n_rare, self.snap = table, rows, len(rare), snap
+        wanted = table.occupied(rare)
+        check_memory(24 * len(rows) * int(wanted.sum()), f"Fitting on {len(rows):,} rows")
+        self.schema = infer_schema(
+            table, rows, columns, groups=groups, wanted=wanted, find_codes=snap, n_jobs=n_jobs
+        )
+        self.numbers = NumericColumns(self.schema, find_special_values=snap)
+        self.categories = Categories(table, rows, self.schema)
+        self.scaler = Scaler(self.numbers, scale)
+
+    def matrix(self, rows: Indices | slice = slice(None)) -> Floats:
+        """The standardised numbers."""
+        return self.scaler.transform(self.numbers.values[rows])
+
+    def indicators(self, rare: Indices, rows: Indices) -> Floats:
+        """The coordinates of ``rows`` beyond their numbers: categories, and sentinels."""
+        sentinels = self.numbers.sentinel_indicators(self.numbers.values[rows])
+        return np.hstack([self.categories.indicators(rare, rows), sentinels])
+
+
+def coordinates(table: Table, rare: Indices, columns: Overrides, **settings: Any) -> Floats:
+    """Place every row where distances are measured, for undersamplers."""
+    sample = Sample(table, np.arange(table.n_rows), rare, columns, **settings)
+    return np.hstack([sample.matrix(), sample.indicators(rare, sample.rows)])
