@@ -92,6 +92,18 @@ def make_split(data: Path, task: str, seed: int, n_rare: int | None = 25) -> Spl
     return Split(X.iloc[train], y[train], X.iloc[test], y[test])
 
 
+def field_split(data: Path, task: str, seed: int) -> Split:
+    """Train on 60% of the other rows, up to 4,000, and a rare row for every 20 (at most 60%)."""
+    X, y = load(data, task)
+    rng = generator(task, seed)
+    others, rare = (rng.permutation(np.flatnonzero(y == label)) for label in (0, 1))
+    n_others = min(int(0.6 * len(others)), 4000)
+    n_rare = min(n_others // 20, int(0.6 * len(rare)))
+    train = rng.permutation(np.append(others[:n_others], rare[:n_rare]))
+    test = rng.permutation(np.append(others[n_others:], rare[n_rare:]))[:8000]
+    return Split(X.iloc[train], y[train], X.iloc[test], y[test])
+
+
 def balanced_accuracy(y: np.ndarray, predicted: np.ndarray) -> float:
     return float((np.bincount(y, y == predicted) / np.bincount(y)).mean())
 

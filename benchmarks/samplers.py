@@ -15,6 +15,8 @@ from manifill import baselines, manifolds
 Rows = tuple[np.ndarray, np.ndarray]
 
 OURS: dict[str, Callable[[], Any]] = {
+    "manifill": manifill.ManifoldSampler,
+    "manifill, no guide": lambda: manifill.ManifoldSampler(guide=None),
     **{
         name: lambda name=name: manifill.ManifoldSampler(name)
         for name in ("tangent", "pca", "autoencoder", "kernel-pca", "lle", "isomap")
