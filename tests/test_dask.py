@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import joblib
 import numpy as np
@@ -106,3 +107,26 @@ def test_text_labels_and_index_with_a_ratio(client):
 def test_bad_input_is_named(client, change, settings, message):
     with pytest.raises(ValueError, match=message):
         manifill.dask.resample(dd.from_pandas(table().assign(**change), 2), "fraud", **settings)
+
+
+@pytest.mark.parametrize(
+    ("index", "dtype"),
+    [
+        (pd.Index(range(250), "int32"), "int32"),
+        (pd.Index(range(250), "Int64"), "Int64"),
+        (pd.Index(range(250), "uint8"), "int64"),
+        (pd.Index(np.arange(250) / 2), "float64"),
+        (pd.period_range("2020-01", periods=250, freq="M"), "period[M]"),
+        (pd.CategoricalIndex(np.repeat(["east", "west"], 125)), "string"),
+    ],
+    ids=lambda given: str(getattr(given, "dtype", "")),
+)
+def test_every_partition_has_the_index_that_the_metadata_promises(index, dtype):
+    ddf = dd.from_pandas(table(190).set_axis(index.rename("key")), 2, sort=False)
+    with dask.config.set(scheduler="synchronous"):
+        result = manifill.dask.resample(ddf, "fraud")
+        parts = [result._meta, *dask.compute(*result.to_delayed())]
+    assert {(part.index.name, str(part.index.dtype)) for part in parts} == {("key", dtype)}
+    labels = pd.concat(parts).index
+    assert labels[:250].tolist() == index.tolist()
+    assert len(set(labels[250:]) - set(index)) == 130

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import accumulate, chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -70,10 +71,21 @@ def resample(
     if not (batches := plan.batches(_PARTITION_CELLS // len(ddf.columns))):
         return ddf
     taken = ddf._meta.index.append([labels for _, labels in surveys])
-    shared = dask.delayed((plan.sampler.set_params(n_jobs=1), taken), traverse=False)
+    real = _with_room_for(ddf.clear_divisions(), taken, plan.sampler.sampling_strategy_)
+    fitted = plan.sampler.set_params(n_jobs=1)
+    shared = dask.delayed((fitted, taken, real._meta.index.dtype), traverse=False)
     starts = accumulate((sum(block.size for block in batch) for batch in batches), initial=0)
     made = [dask.delayed(_draw)(shared, *job) for job in zip(batches, starts, strict=False)]
-    return dd.concat([ddf.clear_divisions(), dd.from_delayed(made, meta=ddf, verify_meta=False)])
+    return dd.concat([real, dd.from_delayed(made, meta=real, verify_meta=False)])
+
+
+def _with_room_for(ddf: Any, taken: Any, n_new: dict[Hashable, int]) -> Any:
+    """Widen the index if it cannot hold the new labels, since partitions must share one dtype."""
+    last = fresh_labels(taken, np.zeros(1, int), sum(n_new.values()) - 1)
+    if last.dtype == ddf._meta.index.dtype:
+        return ddf
+    dtype = "string" if last.dtype == object else last.dtype
+    return ddf.map_partitions(lambda rows: rows.set_axis(rows.index.astype(dtype)))
 
 
 class _Partitions:
@@ -101,14 +113,18 @@ def _survey(target: Hashable, part: Part) -> tuple[Any, Any]:
             f"{part.number}. Fill it in or drop those rows."
         )
     counts = labels.value_counts()
-    if index.dtype.kind in "iufmM":
+    if _counts_up(index):
         return counts[counts > 0], index.dropna().sort_values()[-1:]
     return counts[counts > 0], index[index.astype(str).str.startswith("new-")]
 
 
-def _draw(shared: tuple[Oversampler, Any], blocks: list[Block], start: int) -> Any:
-    sampler, taken = shared
+def _counts_up(index: Any) -> bool:
+    return index.dtype.kind in "iufmM" or isinstance(index, pd.PeriodIndex)
+
+
+def _draw(shared: tuple[Oversampler, Any, Any], blocks: list[Block], start: int) -> Any:
+    sampler, taken, dtype = shared
     rows, _, sources = sampler.draw(blocks)
     # Text labels are spaced out, so that skipping taken ones cannot reach the next batch's.
-    skip = start if taken.dtype.kind in "iufmM" else start * (len(taken) + 1)
-    return rows.set_axis(fresh_labels(taken, sources.seeds, skip))
+    skip = start if _counts_up(taken) else start * (len(taken) + 1)
+    return rows.set_axis(fresh_labels(taken, sources.seeds, skip).astype(dtype))

@@ -28,7 +28,12 @@ def fresh_labels(index: Any, seeds: Indices, skip: int = 0) -> Any:
         return pd.MultiIndex.from_arrays([*outer, inner], names=index.names)
     if index.dtype.kind in "iuf" and abs(index.max()) < 2**53:
         start = int(index.max()) + 1 + skip
-        return pd.RangeIndex(start, start + n, name=index.name)
+        labels = pd.RangeIndex(start, start + n, name=index.name)
+        numbers = np.dtype(getattr(index.dtype, "numpy_dtype", index.dtype))
+        most = 2 ** np.finfo(numbers).nmant if numbers.kind == "f" else np.iinfo(numbers).max
+        return labels.astype(index.dtype) if start + n <= most else labels
+    if isinstance(index, pd.PeriodIndex) and index.notna().any():
+        return pd.period_range(index.max() + 1 + skip, periods=n, name=index.name)
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex) and index.notna().any():
         seconds = pd.to_timedelta(skip + np.arange(1, n + 1), unit="s")
         return (index.max() + seconds).as_unit(index.unit).rename(index.name)
