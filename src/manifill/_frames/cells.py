@@ -55,6 +55,12 @@ def is_text(dtype: pa.DataType) -> bool:
     return dtype in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def mostly(text: pa.Array, pattern: str) -> bool:
+    """Whether most of a text column's first cells match."""
+    first = text.slice(0, 100).drop_null()
+    return bool(pc.match_substring_regex(first, pattern).true_count > 0.7 * len(first))
+
+
 def kind_of(column: pa.Array) -> Kind:
     dtype = column.type
     if pa.types.is_floating(dtype):

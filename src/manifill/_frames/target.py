@@ -13,7 +13,7 @@ from scipy import sparse
 from manifill._frames import cells
 from manifill._frames.containers import as_table, library_of
 from manifill._frames.output import Sources
-from manifill._frames.table import Table
+from manifill._frames.table import Table, position_of
 from manifill._utils.limits import MAX_CLASSES
 from manifill._utils.messages import listed, unknown
 from manifill._utils.types import Indices
@@ -60,11 +60,22 @@ def read_groups(groups: Any, n_rows: int) -> tuple[Indices, pa.Array] | tuple[No
         return None, None
     if isinstance(groups, str):
         raise ValueError(f"groups takes one value for each row. Pass groups=X[{groups!r}].")
-    table = _as_columns(groups, "groups", n_rows)[0]
-    if table.n_columns > 1:
-        raise ValueError(f"groups has {table.n_columns} columns. Combine them into one.")
-    column = table.column(0)
+    column = _one_column(groups, "groups", n_rows)
     return _codes(column, "The group")[0], column
+
+
+def read_column(table: Table, given: Any, what: str) -> pa.Array:
+    """Read a value for each row of ``table``, or the column of it that ``given`` names."""
+    if isinstance(given, str | int) and given is not True:
+        return table.column(position_of(table, given))
+    return _one_column(given, what, table.n_rows)
+
+
+def _one_column(values: Any, what: str, n_rows: int) -> pa.Array:
+    table = _as_columns(values, what, n_rows)[0]
+    if table.n_columns > 1:
+        raise ValueError(f"{what} has {table.n_columns} columns. Combine them into one.")
+    return table.column(0)
 
 
 @dataclass(frozen=True)

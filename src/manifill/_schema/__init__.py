@@ -1,8 +1,17 @@
 """What each column is, and columns to a standardised matrix and back."""
 
 from manifill._schema.encoder import Encoder
-from manifill._schema.roles import Overrides, Role, infer_schema
+from manifill._schema.roles import Overrides, Role, Schema, infer_schema
 from manifill._schema.sample import Sample, coordinates
 from manifill._schema.scaler import Scaler
 
-__all__ = ["Encoder", "Overrides", "Role", "Sample", "Scaler", "coordinates", "infer_schema"]
+__all__ = [
+    "Encoder",
+    "Overrides",
+    "Role",
+    "Sample",
+    "Scaler",
+    "Schema",
+    "coordinates",
+    "infer_schema",
+]

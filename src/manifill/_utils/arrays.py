@@ -31,3 +31,18 @@ def end_to_end(rows: Floats) -> Floats:
 def tiled(per_column: Floats) -> Floats:
     """Repeat values for each column as far as `end_to_end` may join rows."""
     return np.tile(per_column, _rows_at_once(per_column.shape[-1]))
+
+
+def numbered(values: Floats | Indices) -> Indices:
+    """Number the distinct values in ascending order, in half the memory of ``np.unique``.
+
+    >>> numbered(np.array([7, 3, 7, 9])).tolist()
+    [1, 0, 1, 2]
+    """
+    order = np.argsort(values)
+    values = values[order]
+    is_new = values[1:] != values[:-1]
+    del values
+    numbers = np.zeros(len(order), np.int32)
+    numbers[order[1:]] = is_new.cumsum(dtype=np.int32)
+    return numbers
