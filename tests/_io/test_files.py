@@ -165,7 +165,10 @@ def test_labels_that_differ_in_case_stop_until_told(cli):
             [*ROWS, ["Total (all)", "9", "9", "", "", "12"], ["Max", "9", "9", "", "", "no"]],
             "line 74",
         ),
-        (TEXT.encode() + as_csv(ROWS[1:2]).encode("cp1252"), "Line 2 is UTF-8 but other lines"),
+        (
+            TEXT.encode() + as_csv(ROWS[1:2]).encode("cp1252"),
+            r"another encoding.*Z.xfcrich.*--encoding",
+        ),
         (
             as_csv([["n", "class"], ["7.730", "a"], ["914", "b"]], ";"),
             "'7.730' on line 2.*--decimal",
@@ -173,7 +176,7 @@ def test_labels_that_differ_in_case_stop_until_told(cli):
         (ROWS[:1], "no rows"),
         ("", "empty"),
         (b"PK\x03\x04broken", "not a whole xlsx"),
-        (b"PAR1broken", "[Pp]arquet"),
+        (pd.DataFrame({"class": [0, 1]}).to_parquet()[:-40], "[Pp]arquet"),
         (gzip.compress(TEXT.encode())[:-40], "[Tt]runcated"),
     ],
     ids=range(23),

@@ -2,6 +2,20 @@
 
 from manifill._io.dataset import Dataset, Reading, open_dataset
 from manifill._io.destination import destinations
+from manifill._io.formats.base import Source
+from manifill._io.output import open_output
 from manifill._io.resample import Summary, resample_file
+from manifill._io.table_file import TableFile, open_table
 
-__all__ = ["Dataset", "Reading", "Summary", "destinations", "open_dataset", "resample_file"]
+__all__ = [
+    "Dataset",
+    "Reading",
+    "Source",
+    "Summary",
+    "TableFile",
+    "destinations",
+    "open_dataset",
+    "open_output",
+    "open_table",
+    "resample_file",
+]

@@ -1,6 +1,7 @@
 """A file's target column, with the spellings of each label reconciled."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def _meanings(spellings: list[Any], counts: Indices, merge_case: bool) -> list[A
     """Map each spelling to its label: the commonest spelling that means the same."""
     if not all(isinstance(spelling, str) for spelling in spellings):
         return spellings
-    keys: list[Any] = [" ".join(spelling.split()) for spelling in spellings]
+    keys: list[Any] = [" ".join(unicodedata.normalize("NFC", s).split()) for s in spellings]
     if all(re.fullmatch(r"-?\d+([.,]0+)?", key) for key in keys):
         keys = [re.sub(r"[.,]0+", "", key) for key in keys]  # "1.0" is "1"
     if merge_case:
@@ -87,6 +88,10 @@ class Labels:
         codes = np.array([classes.index(meaning) for meaning in meanings], np.int16)[raw]
         respelt = {old: new for old, new in zip(spellings, meanings, strict=True) if old != new}
         return cls(classes, codes, respelt)
+
+    def notes(self) -> list[str]:
+        """Say what was respelt, with escapes, since two spellings of an accent print alike."""
+        return [f"Label {old!a} is read as {new!r}." for old, new in self.respelt.items()]
 
     def counts(self, rows: Any = slice(None)) -> dict[Hashable, int]:
         codes = self.codes[rows]

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from manifill._frames import as_table, cells
 from manifill._io.dataset import Dataset
-from manifill._io.formats.base import BATCH_CELLS
-from manifill._io.formats.registry import is_text_format, open_writer
+from manifill._io.formats.base import rows_per_batch
 from manifill._io.hold_out import choose_test_rows
+from manifill._io.output import open_output
+from manifill._io.table_file import with_large_types
 from manifill._partitioned import Part, Plan, fit_in_parts
 from manifill._splits import warn_of_unnamed_groups
 from manifill._utils.parallel import read_ahead
@@ -61,33 +62,21 @@ def resample_file(
     added = fitted.sampling_strategy_ if isinstance(fitted, Oversampler) else {}
     new = {label: added.get(label, 0) for label in labels.classes}
 
-    def prepared(raw: pa.RecordBatch, path: Path, is_new: bool = False) -> pa.RecordBatch:
-        batch = dataset.columns.for_output(raw, is_text_format(path))
-        if flag_column is None:
-            return batch
-        return batch.append_column(flag_column, pa.array(np.full(batch.num_rows, is_new, np.int8)))
+    def flags(raw: pa.RecordBatch, is_new: bool) -> dict[str, pa.Array]:
+        return {flag_column: pa.array(np.full(len(raw), is_new, np.int8))} if flag_column else {}
 
-    layout = dataset.reader.layout
     sizes = [keep.sum() + sum(new.values()), is_test.sum()]
     with ExitStack() as stack:
         writers = [
-            stack.enter_context(
-                open_writer(
-                    path,
-                    draft,
-                    prepared(gathered[:1], path).schema,
-                    size,
-                    layout.separator if layout else ",",
-                )
-            )
+            stack.enter_context(open_output(dataset, path, draft, size))
             for (path, draft), size in zip(outputs, sizes, strict=False)
         ]
         for span, raw in dataset.batches("Writing real rows"):
-            for (path, _), writer, wanted in zip(outputs, writers, (keep, is_test), strict=False):
+            for writer, wanted in zip(writers, (keep, is_test), strict=False):
                 if wanted[span].any():
-                    writer.write(prepared(_only(raw, wanted[span]), path))
+                    writer.write(rows := _only(raw, wanted[span]), flags(rows, False))
         for raw in read_ahead(_new_rows(dataset, plan)):
-            writers[0].write(prepared(raw, outputs[0][0], is_new=True))
+            writers[0].write(raw, flags(raw, True))
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
     if is_test.any() and dataset.groups is None:
         warn_of_unnamed_groups(
@@ -118,14 +107,14 @@ class _TrainingBatches:
         ]
 
     def join(self, stored: list[Any]) -> Part:
-        raw = pa.concat_batches(stored)
+        raw = pa.concat_batches(map(with_large_types, stored))
         self._dataset.columns.learn_decimals(raw)
         return Part(0, raw, self._dataset.columns.values(raw, str))
 
 
 def _new_rows(dataset: Dataset, plan: Plan) -> Iterator[pa.RecordBatch]:
     fitted, real, done = plan.sampler, as_table(plan.gathered.stored), 0
-    for blocks in plan.batches(max(BATCH_CELLS // real.n_columns, 512)):
+    for blocks in plan.batches(rows_per_batch(real.n_columns)):
         new, _, sources = fitted.draw(blocks)
         drawn = {str(name) for name, role in fitted.roles_.items() if role == "numeric"}
         yield dataset.columns.spell(new, real.copy(sources), drawn)

@@ -24,12 +24,31 @@ def note(text: object) -> None:
 
 
 @contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """Treat a request to end, or a closed terminal, as Ctrl-C, so that drafts are removed."""
+    is_main = threading.current_thread() is threading.main_thread()
+    stops = [s for s in signal.Signals if is_main and s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    before = {s: handler for s in stops if (handler := signal.getsignal(s)) != signal.SIG_IGN}
+
+    def stop(*_: object) -> None:
+        for number in before:
+            signal.signal(number, signal.SIG_IGN)  # a second one must not cut the clean-up short
+        raise KeyboardInterrupt
+
+    try:
+        for number in before:
+            signal.signal(number, stop)
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
 def plain_errors() -> Iterator[None]:
     """Turn bad input into one line and a non-zero exit, and warnings into notes."""
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
-        with warnings.catch_warnings():
+        with _stopping_cleanly(), warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: note(message)
             yield

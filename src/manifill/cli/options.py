@@ -1,6 +1,6 @@
 """The options that the commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import wraps
@@ -13,7 +13,7 @@ from typer import Argument, Option
 from manifill.cli import console
 
 if TYPE_CHECKING:
-    from manifill._io import Reading
+    from manifill._io import Reading, Source
 
 METHOD_HELP = (
     "tangent, pca, autoencoder, kernel-pca, lle, isomap, mdote, mdote-undersample, mwmote, "
@@ -43,36 +43,55 @@ def _column_list(purpose: str) -> Any:
 
 
 File = Annotated[
-    Path, Argument(help="CSV, gzipped CSV, Parquet or xlsx; - for standard input.", metavar="FILE")
+    Path,
+    Argument(
+        help="CSV, Parquet or a folder of it, xlsx, ARFF, KEEL or .npy; - for standard input.",
+        metavar="FILE",
+    ),
 ]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML page.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
 @dataclass(kw_only=True)
-class Input:
-    """A file of labelled rows, and how to read it."""
+class FileInput:
+    """A file of rows, and how to read it."""
 
     file: File
+    no_header: Annotated[
+        bool, Option("--no-header", help="The first row is data. Columns are named 1, 2 and so on.")
+    ] = False
+    encoding: Annotated[str | None, _named("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None
+    decimal: Annotated[DecimalMark | None, Option(help="The mark, where 1,234 is unclear.")] = None
+    sheet: Annotated[str | None, _named("NAME", "The sheet of a workbook.")] = None
+    force: Annotated[bool, Option("--force", help="Replace an output that exists.")] = False
+
+    def source(self, expected: Sequence[str] = ()) -> "Source":
+        from manifill._io import Source
+
+        has_header = not self.no_header
+        return Source(self.file, expected, has_header, self.encoding, self.decimal, self.sheet)
+
+
+@dataclass(kw_only=True)
+class Input(FileInput):
+    """A file of labelled rows, and what its columns mean."""
+
     target: Annotated[str, Option("--target", "-t", metavar="COLUMN", help="The class labels.")]
     groups: Annotated[str | None, _named("COLUMN", "Each row's patient, specimen or site.")] = None
     categorical: Annotated[Names, _column_list("Copy these, and count them in distances.")] = None
     numeric: Annotated[Names, _column_list("Draw these as numbers.")] = None
     carry: Annotated[Names, _column_list("Copy these, and otherwise ignore them.")] = None
     label_case: Annotated[LabelCase | None, Option(help="For labels such as Yes and yes.")] = None
-    encoding: Annotated[str | None, _named("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None
-    decimal: Annotated[DecimalMark | None, Option(help="The mark, where 1,234 is unclear.")] = None
-    sheet: Annotated[str | None, _named("NAME", "The sheet of a workbook.")] = None
     seed: Annotated[int, Option(min=0, metavar="N", help="One seed, one result.")] = 0
-    force: Annotated[bool, Option("--force", help="Replace an output that exists.")] = False
 
     def reading(self) -> "Reading":
         from manifill._io import Reading
 
         roles = {"category": self.categorical, "numeric": self.numeric, "carry": self.carry}
-        same = ("target", "groups", "label_case", "encoding", "decimal", "sheet")
+        same = ("target", "groups", "label_case")
         named = {role: names or [] for role, names in roles.items()}
-        return Reading(self.file, roles=named, **{name: getattr(self, name) for name in same})
+        return Reading(self.source(), roles=named, **{name: getattr(self, name) for name in same})
 
 
 def command(run: Callable[..., None]) -> Callable[..., None]:

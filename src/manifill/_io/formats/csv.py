@@ -1,37 +1,65 @@
-"""A file as a stream of batches: typed from Parquet, and as typed from text."""
+"""CSV, with any of four separators. Every cell is read as the text that was typed."""
 
+import csv
+import gzip
+import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import pyarrow.parquet
 
 from manifill._frames.cells import text_bytes
-from manifill._io.formats.base import check_header
-from manifill._io.formats.csv_layout import BLANKS, Layout, TextFile, is_blank
+from manifill._io.formats.base import BATCH_BYTES, Source, Style
+from manifill._io.formats.layout import BLANKS, Layout, Record, head_of, is_blank
+from manifill._io.formats.records import RecordReader
+from manifill._io.formats.text_file import TextFile
 from manifill._utils.limits import MAX_CELL_BYTES
 
+_SEPARATORS = ",;\t|"
+_SPACED_QUOTE = re.compile(' +"')
 
-class CsvReader:
-    def __init__(self, file: TextFile, layout: Layout, unit: str) -> None:
-        self._file, self._unit = file, unit
-        self._layout = layout
-        self.layout: Layout | None = layout
-        self.names = [layout.header[j] for j in layout.used]
-        self.index_names: list[str] = []
-        self._quotes_checked = False
-        check_header(self.names)
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
-    def columns(self, names: list[str]) -> Iterator[pa.RecordBatch]:
-        # Whether a row is empty depends on all of its cells, so all are parsed.
-        return (batch.select(names) for batch in self.batches())
 
-    def batches(self) -> Iterator[pa.RecordBatch]:
-        layout = self._layout
+class CsvReader(RecordReader):
+    def __init__(self, source: Source, file: TextFile) -> None:
+        self._file = file
+        for self._skips_spaces in (False, True):
+            heads = self._heads()
+            layout = Layout.find(heads, source.expected, source.has_header)
+            head = [
+                cells for line, _, cells in heads[layout.separator] if line >= layout.first_line
+            ]
+            if not any(_SPACED_QUOTE.match(cell) for cells in head for cell in cells):
+                break
+        super().__init__(layout)
+        self.notes = [*file.notes, *self.notes]
+        self._row_bytes = max(sum(map(len, cells)) + len(cells) for cells in head[-10:])
+
+    def batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
+        """Arrow reads while the rows are plain. The csv module, which can name a line, goes on.
+
+        Arrow lets an open quote swallow lines, and alters a quoted CRLF at the edge of a block.
+        """
+        n_read = 0
+        if not self._skips_spaces:
+            with suppress(pa.ArrowInvalid):
+                for batch in self._arrow_batches():
+                    if not self._is_plain(batch):
+                        break
+                    if len(rows := _without_empty_rows(batch)):
+                        yield rows.select(self.layout.used).rename_columns(self.names).select(names)
+                        n_read += len(rows)
+                else:
+                    return
+        yield from self._batches_from(n_read, names)
+
+    def _arrow_batches(self) -> Iterator[pa.RecordBatch]:
+        layout = self.layout
         keys = [str(j) for j in range(len(layout.header))]
 
         def on_wrong_width(row: Any) -> str:
@@ -41,70 +69,70 @@ class CsvReader:
             column_names=keys,
             skip_rows=layout.last_line,
             encoding=self._file.encoding,
-            block_size=int(np.clip(512 * layout.row_bytes, 4 * MAX_CELL_BYTES, 2**26)),
+            block_size=int(np.clip(512 * self._row_bytes, 4 * MAX_CELL_BYTES, BATCH_BYTES)),
             use_threads=False,
         )
         parsing = pyarrow.csv.ParseOptions(
             delimiter=layout.separator, newlines_in_values=True, invalid_row_handler=on_wrong_width
         )
         as_text = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()))
+        with self._file.stream() as stream:
+            yield from pyarrow.csv.open_csv(stream, reading, parsing, as_text)
+
+    def _is_plain(self, batch: pa.RecordBatch) -> bool:
+        has_empty_margins = all(_is_empty(batch.column(j)).all() for j in self._margins)
+        return has_empty_margins and not any(map(_needs_a_look, batch.columns))
+
+    def _heads(self) -> dict[str, list[Record]]:
+        """The first records by each separator. A wrong one may well meet an error."""
+        heads: dict[str, list[Record]] = {separator: [] for separator in _SEPARATORS}
+        errors = []
+        for separator, head in heads.items():
+            try:
+                head.extend(head_of(self._split(separator)))
+            except ValueError as error:
+                errors.append(error)
+        if errors and not any(len(r.cells) > 1 for head in heads.values() for r in head):
+            raise errors[0]
+        return heads
+
+    def _records(self) -> Iterator[Record]:
+        return self._split(self.layout.separator)
+
+    def _split(self, separator: str) -> Iterator[Record]:
+        lines: list[str] = []
+
+        def remembered() -> Iterator[str]:
+            for line in self._file.lines():
+                lines.append(line)
+                yield line
+
+        dialect: Any = {"delimiter": separator, "skipinitialspace": self._skips_spaces}
+        last = 0
         try:
-            with self._file.stream() as stream:
-                for batch in pyarrow.csv.open_csv(stream, reading, parsing, as_text):
-                    if (rows := self._tidy(batch)).num_rows:
-                        yield rows
-        except pa.ArrowInvalid as error:
-            self._explain()
-            if next(self._rows(), None) is not None:
-                raise ValueError(f"The file cannot be read: {error}") from error
-
-    def _tidy(self, batch: pa.RecordBatch) -> pa.RecordBatch:
-        """Drop empty rows and margins, and look closer at anything suspicious."""
-        empty = np.arange(batch.num_rows)
-        for column in batch.columns:
-            empty = empty[_is_empty(column.take(empty))]
-            if not len(empty):
-                break
-        if len(empty):
-            batch = batch.take(np.delete(np.arange(batch.num_rows), empty))
-        margins = set(range(batch.num_columns)).difference(self._layout.used)
-        if not all(_is_empty(batch.column(j)).all() for j in margins):
-            self._explain()
-        if not self._quotes_checked and any(map(_needs_a_look, batch.columns)):
-            # An unclosed quote swallows the lines after it, which Arrow does not mind.
-            self._explain(strict=True)
-            self._quotes_checked = True
-        return batch.select(self._layout.used).rename_columns(self.names)
-
-    def _rows(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-        for first, _, cells in self._file.records(self._layout.separator, strict=strict):
-            if first > self._layout.last_line and not is_blank(cells):
-                yield first, cells
-
-    def _explain(self, strict: bool = False) -> None:
-        """Read the file slowly, and raise for the first line that is wrong."""
-        header = self._layout.header
-        margins = set(range(len(header))).difference(self._layout.used)
-        for line, cells in self._rows(strict):
-            where = f"{self._unit.capitalize()} {line:,}"
-            if len(cells) != len(header):
-                advice = (
-                    f"Name every column, and quote any cell that holds {self._layout.separator!r}."
-                    if len(cells) > len(header)
-                    else "Complete it, or remove it if it is a note."
-                )
+            for cells in csv.reader(remembered(), **dialect):
+                if len(lines) > 1 or (cells and cells[-1].endswith(("\n", "\r"))):
+                    next(csv.reader(lines, strict=True, **dialect))  # was the quote closed?
+                yield Record(last + 1, last := last + len(lines), cells)
+                lines.clear()
+        except csv.Error as error:
+            if "field limit" in str(error):
                 raise ValueError(
-                    f"{where} has {len(cells):,} cell(s) but the header has {len(header):,}. "
-                    f"{advice}"
-                )
-            for j in margins:
-                if not is_blank([cells[j]]):
-                    raise ValueError(
-                        f"{where} has {cells[j]!r} in column {j + 1}, under no header."
-                    )
+                    f"Line {last + 1:,} has a cell over the limit of {MAX_CELL_BYTES:,} bytes, or "
+                    "a quote that is never closed."
+                ) from error
+            raise ValueError(
+                f'Line {last + 1:,} opens a quote (") that is not closed where its cell ends. '
+                "Close it, and double any quote inside a quoted cell."
+            ) from error
 
-    def place(self, row: int) -> str:
-        return f"{self._unit} {next(islice(self._rows(), row, None))[0]:,}"
+
+def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+    empty = np.arange(batch.num_rows)
+    for column in batch.columns:
+        if not len(empty := empty[_is_empty(column.take(empty))]):
+            return batch
+    return batch.take(np.delete(np.arange(batch.num_rows), empty))
 
 
 def _is_empty(column: pa.Array) -> Any:
@@ -121,10 +149,14 @@ def _needs_a_look(column: pa.Array) -> bool:
 class CsvWriter:
     """UTF-8, with quotes only where a cell needs them."""
 
-    def __init__(self, file: Any, schema: pa.Schema, separator: str) -> None:
-        self._file, self._separator = file, separator
-        header = self._quoted(pa.array(schema.names)).to_pylist()
-        file.write((separator.join(header) + "\n").encode())
+    def __init__(
+        self, file: BinaryIO, schema: pa.Schema, style: Style, gzipped: bool = False
+    ) -> None:
+        self._file = gzip.GzipFile("", "wb", 4, file, mtime=0) if gzipped else file
+        self._separator = style.separator
+        if style.has_header:
+            header = self._quoted(pa.array(schema.names)).to_pylist()
+            self._file.write((style.separator.join(header) + "\n").encode())
 
     def write(self, batch: pa.RecordBatch) -> None:
         self._file.write(self._lines(batch))

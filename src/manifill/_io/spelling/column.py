@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from manifill._frames import cells
 from manifill._frames.cells import text_bytes
+from manifill._io.formats.base import Typing
 from manifill._io.spelling.dates import Dates, looks_like_a_date
 from manifill._io.spelling.numbers import Numbers
 
@@ -50,6 +51,7 @@ class Column:
     name: str
     role: str | None
     spelling: Numbers | Dates | None = None
+    new_spelling: Numbers | None = None
     decided: bool = False
     is_whole: bool = True
     padded: bool = False
@@ -139,6 +141,32 @@ class Column:
             n_cells = len(text) - text.null_count
             self.lossless = [t for t in self.lossless if _count(text, _LOSSLESS[t]) == n_cells]
             return text
+        values = self._read(raw, place)
+        if self.is_whole and isinstance(self.spelling, Numbers):
+            numbers = np.nan_to_num(cells.to_floats(values))
+            fits = (numbers == np.rint(numbers)) & (np.abs(numbers) < cells.LARGEST_EXACT)
+            has_point = self.spelling.decimal.encode() in text_bytes(raw)
+            self.is_whole = bool(fits.all()) and not has_point
+        return values
+
+    def learn_decimals(self, raw: pa.Array) -> None:
+        if isinstance(self.spelling, Numbers):
+            self.new_spelling = self.spelling.with_decimals_of(without_gaps(raw).drop_null())
+
+    def for_output(self, raw: pa.Array, typing: Typing) -> pa.Array:
+        """Give cells a type for a format that records one, unless that would lose anything."""
+        if self.spelling is None and self.decided and self.lossless:
+            return self.typed(raw, str).cast(self.lossless[0])
+        if self.spelling is None or not self.spelling.loses_nothing:
+            return pc.if_else(pc.equal(raw, ""), None, raw)
+        values = self.typed(raw, str)
+        if not isinstance(self.spelling, Numbers):
+            return values
+        values = pc.if_else(pc.is_nan(values), None, values)
+        return values.cast(pa.int64()) if self.is_whole else values
+
+    def _read(self, raw: pa.Array, place: Place) -> pa.Array:
+        assert self.spelling is not None
         is_plain = isinstance(self.spelling, Numbers) and self.spelling.is_plain
         if not is_plain or (values := _plain_floats(raw)) is None:
             self.padded = self.padded or not pc.utf8_trim_whitespace(raw).equals(raw)
@@ -146,11 +174,6 @@ class Column:
             if not is_plain or (values := _plain_floats(text)) is None:
                 values = self.spelling.read(text)
                 self._check_strays(text, values, place)
-        if self.is_whole and isinstance(self.spelling, Numbers):
-            numbers = np.nan_to_num(cells.to_floats(values))
-            fits = (numbers == np.rint(numbers)) & (np.abs(numbers) < cells.LARGEST_EXACT)
-            has_point = self.spelling.decimal.encode() in text_bytes(raw)
-            self.is_whole = bool(fits.all()) and not has_point
         return values
 
     def _check_strays(self, text: pa.Array, values: pa.Array, place: Place) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from manifill._io.formats.csv_layout import Layout
-from manifill._io.spelling.column import Column, Place, without_gaps
-from manifill._io.spelling.numbers import Numbers
+from manifill._io.formats.base import Reader, Typing
+from manifill._io.formats.layout import Layout
+from manifill._io.spelling.column import Column, Place
+from manifill._io.spelling.stored import StoredColumn
 from manifill._utils.parallel import thread_map
 
 
@@ -26,7 +27,7 @@ class TypedColumns:
         """Parse a batch for the sampler."""
         return raw
 
-    def for_output(self, raw: pa.RecordBatch, as_text: bool) -> pa.RecordBatch:
+    def for_output(self, raw: pa.RecordBatch, typing: Typing) -> pa.RecordBatch:
         """Prepare real rows for a text file or a typed one."""
         return raw
 
@@ -40,9 +41,14 @@ class TypedColumns:
 
 class TextColumns(TypedColumns):
     def __init__(
-        self, names: list[str], layout: Layout, roles: Mapping[str, str], decimal: str | None
+        self, reader: Reader, layout: Layout, roles: Mapping[str, str], decimal: str | None
     ) -> None:
-        self._columns = [Column(name, roles.get(name)) for name in names]
+        self._columns = [
+            StoredColumn(name, roles.get(name), stored=reader.stored_types[name])
+            if name in reader.stored_types
+            else Column(name, roles.get(name))
+            for name in reader.names
+        ]
         self._layout, self._decimal = layout, decimal
         self._proven: set[str | None] = set()
 
@@ -63,36 +69,25 @@ class TextColumns(TypedColumns):
             column.settle(cells, decimal, self._layout.separator, place)
         return self._each(raw, lambda column, cells: column.typed(cells, place))
 
-    def for_output(self, raw: pa.RecordBatch, as_text: bool) -> pa.RecordBatch:
+    def for_output(self, raw: pa.RecordBatch, typing: Typing) -> pa.RecordBatch:
         # Spaces around text are kept, unless the rest of the file shows them to be padding.
         padded = self._layout.padded or any(column.padded for column in self._columns)
 
         def prepare(column: Column, cells: pa.Array) -> pa.Array:
             cells = pc.utf8_trim_whitespace(cells) if padded else cells
-            if as_text:
-                return cells
-            if column.spelling is None and column.decided and column.lossless:
-                return column.typed(cells, str).cast(column.lossless[0])
-            if column.spelling is None or not column.spelling.loses_nothing:
-                return pc.if_else(pc.equal(cells, ""), None, cells)
-            values = column.typed(cells, str)
-            if not isinstance(column.spelling, Numbers):
-                return values
-            values = pc.if_else(pc.is_nan(values), None, values)
-            return values.cast(pa.int64()) if column.is_whole else values
+            return cells if typing is Typing.NONE else column.for_output(cells, typing)
 
         return self._each(raw, prepare)
 
     def learn_decimals(self, raw: pa.RecordBatch) -> None:
         for column, cells in zip(self._columns, raw.columns, strict=True):
-            if isinstance(column.spelling, Numbers):
-                column.spelling = column.spelling.with_decimals_of(without_gaps(cells).drop_null())
+            column.learn_decimals(cells)
 
     def spell(self, new: pa.RecordBatch, seeds: pa.RecordBatch, drawn: set[str]) -> pa.RecordBatch:
         def write(column: Column, copied: pa.Array) -> pa.Array:
             if column.name not in drawn or column.spelling is None:
                 return copied
-            text = column.spelling.write(new.column(column.name))
+            text = (column.new_spelling or column.spelling).write(new.column(column.name))
             return pc.coalesce(text, copied) if text.null_count else text
 
         return self._each(seeds, write)
