@@ -1,10 +1,11 @@
 """New rows for a rare class, drawn along the data's manifold."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from manifill import baselines, dask, datasets, manifolds  # noqa: F401
+    from manifill import baselines, dask, datasets, evaluation, manifolds, models, samplers  # noqa: F401
     from manifill.evaluation import compare, conformance
     from manifill.models import OversampledClassifier
     from manifill.samplers import MDOTE, ManifoldSampler
@@ -34,10 +35,14 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"manifill.{_HOMES[name]}"), name)
-    if name in (*__all__, "dask"):
+    if name in _submodules():
         return import_module(f"manifill.{name}")
     raise AttributeError(f"module 'manifill' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "dask"]
+    return sorted({*__all__, *_submodules()})
+
+
+def _submodules() -> list[str]:
+    return [module.name for module in iter_modules(__path__) if not module.name.startswith("_")]

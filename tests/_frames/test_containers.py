@@ -64,7 +64,8 @@ def test_every_dtype_comes_back_as_given(sampler, to_frame):
 def test_roles_follow_the_dtypes(to_frame):
     frame, y = every_dtype()
     roles = ManifoldSampler().fit(to_frame(frame), y).roles_
-    assert {c for c in roles if roles[c] == "carry"} == {"huge", "nanoseconds"}
+    assert {c for c in roles if roles[c] == "carry"} == {"huge"}
+    assert roles["nanoseconds"] == "category"
     assert {c for c in roles if roles[c] == "category"} == {"text", "ordered", "flag"}
 
 

@@ -58,7 +58,7 @@ def test_duplicates_share_a_fold():
 def test_groups_share_a_fold():
     X, y = (np.repeat(part, 4, axis=0) for part in blobs(25, 100, shift=0))
     X += np.random.default_rng(1).normal(0, 0.01, X.shape)
-    assert compare(X, y, NEAREST).table["roc_auc"][0] > 0.95
+    assert compare(X, y, NEAREST, time=False).table["roc_auc"][0] > 0.95
     assert compare(X, y, NEAREST, groups=np.arange(500) // 4).table["roc_auc"].max() < 0.65
 
 
@@ -148,8 +148,7 @@ def test_replicates_are_pointed_out_and_count_once():
     X, y = (np.repeat(part, 4, axis=0) for part in blobs(6, 30, shift=9))
     X = pd.DataFrame(X + np.random.default_rng(1).normal(0, 0.01, X.shape), columns=list("abcd"))
     X["specimen"] = [f"s{i // 4}" for i in range(len(y))]
-    with pytest.warns(UserWarning, match="column 'specimen' has one class"):
-        compare(X, y, n_repeats=1)
-    with pytest.raises(ValueError, match=r"groups=X\['specimen'\]"):
-        compare(X, y, groups="specimen")
-    assert "6 groups of class 1 are too few" in compare(X, y, groups=X["specimen"]).verdict
+    with pytest.warns(UserWarning, match="same 'specimen' stay in one group"):
+        found = compare(X, y, n_repeats=1)
+    for result in (found, compare(X, y, groups="specimen"), compare(X, y, groups=X["specimen"])):
+        assert "6 groups of class 1 are too few" in result.verdict

@@ -61,19 +61,37 @@ def test_the_rare_class_may_sort_first():
     assert ((model.predict(TEST[0]) == "ill") == (model.predict_proba(TEST[0])[:, 0] >= 0.1)).all()
 
 
-def test_a_tiny_class_is_corrected_for_the_prior():
-    X, y = blobs(4, 196, 2, shift=0.5)
+@pytest.mark.parametrize("n_rare", [2, 3, 5])
+def test_a_tiny_class_gets_its_rate(n_rare):
+    model = wrap(RandomForestClassifier(10), n_draws=2).fit(*blobs(n_rare, 200 - n_rare, shift=0.5))
+    fresh = blobs(10 * n_rare, 2000 - 10 * n_rare, seed=1, shift=0.5)[0]
+    assert model.predict_proba(fresh)[:, 1].mean() == pytest.approx(n_rare / 200, rel=0.35)
+
+
+@pytest.mark.filterwarnings("ignore:Class 1 has only")
+def test_a_class_that_cannot_be_split_is_shifted_to_its_share():
+    X, y = blobs(1, 199, 2, shift=0.5)
     model = wrap().fit(X, y)
     assert model.calibration_ == "prior"
-    assert model.predict_proba(X)[:, 1].mean() < 0.06  # about 0.35 uncorrected
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(1 / 200, rel=0.1)
 
 
-def test_three_classes_use_the_largest_probability():
-    X, y = blobs(60, 300)
-    y[X[:, 0] < -1] = 2
-    model = wrap().fit(X, y)
-    probabilities = model.predict_proba(X)
-    np.testing.assert_array_equal(model.predict(X), probabilities.argmax(axis=1))
+def three_classes(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.choice(3, 2000, p=[0.93, 0.05, 0.02])
+    return rng.normal(size=(2000, 3)) + 1.5 * np.eye(3)[y] * (y > 0)[:, None], y
+
+
+def test_the_threshold_rule_holds_for_each_of_three_classes():
+    X, y = three_classes(1)
+    tuned, fixed, off = (
+        wrap(threshold=t, n_draws=1).fit(*three_classes(0))
+        for t in ("balanced_accuracy", 0.1, None)
+    )
+    assert metrics.recall_score(y, tuned.predict(X), average=None).min() > 0.5
+    probabilities = off.predict_proba(X)
+    np.testing.assert_array_equal(fixed.predict(X) > 0, (probabilities[:, 1:] >= 0.1).any(axis=1))
+    np.testing.assert_array_equal(off.predict(X), probabilities.argmax(axis=1))
     np.testing.assert_allclose(probabilities.mean(axis=0), np.bincount(y) / len(y), atol=0.02)
 
 
@@ -90,7 +108,7 @@ def test_groups_stop_replicates_from_making_it_overconfident():
     X += np.random.default_rng(1).normal(0, 0.01, X.shape)
     fresh = blobs(0, 500, seed=2)[0]
     blind, told = (
-        wrap(KNeighborsClassifier()).fit(X, y, groups=groups).predict_proba(fresh)[:, 1].std()
+        wrap(KNeighborsClassifier()).fit(X, y, None, groups, False).predict_proba(fresh)[:, 1].std()
         for groups in (None, np.arange(600) // 5)
     )
     assert told < blind / 2

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from manifill.models import TableEncoder
 
@@ -12,9 +11,8 @@ def test_the_encoder_learns_from_its_training_rows_alone():
     encoder = TableEncoder().fit(train)
     encoded = encoder.transform(pd.DataFrame({"x": [np.nan, 3.0], "town": ["new", "q"]}))
     assert encoded[0, 0] == encoded[1, 0]
-    assert encoded[:, 1:].tolist() == [[0, 0], [0, 1]]
-    with pytest.raises(ValueError, match="Column 'x' was number 0"):
-        encoder.transform(train[["town", "x"]])
+    assert encoded[:, 1:].tolist() == [[1, 0, 0], [0, 0, 1]]
+    assert encoder.get_feature_names_out().tolist() == ["x", "x_missing", "town_p", "town_q"]
 
 
 def test_the_encoder_reads_times_in_any_unit():

@@ -4,7 +4,13 @@ from manifill._frames.cells import Kind
 from manifill._frames.containers import as_table
 from manifill._frames.output import Output, Sources
 from manifill._frames.table import Table, check_finite, position_of, record_columns
-from manifill._frames.target import Target, check_class_count, read_column, read_groups
+from manifill._frames.target import (
+    Target,
+    check_class_count,
+    check_not_a_quantity,
+    read_column,
+    read_groups,
+)
 
 __all__ = [
     "Kind",
@@ -15,6 +21,7 @@ __all__ = [
     "as_table",
     "check_class_count",
     "check_finite",
+    "check_not_a_quantity",
     "position_of",
     "read_column",
     "read_groups",

@@ -16,7 +16,9 @@ from manifill._frames.output import Sources
 from manifill._frames.table import Table, position_of
 from manifill._utils.limits import MAX_CLASSES
 from manifill._utils.messages import listed, unknown
-from manifill._utils.types import Indices
+from manifill._utils.types import Floats, Indices
+
+_FEW_CLASSES = 20
 
 
 def _as_columns(values: Any, what: str, n_rows: int) -> tuple[Table, bool]:
@@ -165,6 +167,22 @@ def _check_classes(values: pa.Array, codes: Indices, what: str) -> None:
                 f"in rows {listed(rows.tolist())}. Bin it into classes first."
             )
     check_class_count(values.slice(0, 3).to_pylist(), len(values), what)
+    if cells.kind_of(values) <= cells.Kind.WHOLE:
+        check_not_a_quantity(cells.to_floats(values), codes, what)
+
+
+def check_not_a_quantity(values: Floats, codes: Indices, what: str) -> None:
+    """Stop at whole numbers that measure something. Classes count from 0 or 1, or are codes."""
+    if len(values) <= _FEW_CLASSES:
+        return
+    steps = np.diff(np.sort(values))
+    is_sparse = (steps > 1).any() and (np.bincount(codes) == 1).sum() >= 3
+    if is_sparse or (np.median(steps) == 1 and values.min() not in (0, 1)):
+        raise ValueError(
+            f"{what} has {len(values):,} different whole numbers, from {values.min():,.0f} to "
+            f"{values.max():,.0f}, so it looks continuous: a target for regression. Bin it into "
+            "classes first. If each number is a class, write them as text, such as 'c12'."
+        )
 
 
 def check_class_count(first: list[Any], n_classes: int, what: str) -> None:

@@ -3,6 +3,7 @@
 from manifill._io.dataset import Dataset, Reading, open_dataset
 from manifill._io.destination import destinations
 from manifill._io.formats.base import Source
+from manifill._io.hold_out import TestSplit
 from manifill._io.output import open_output
 from manifill._io.resample import Summary, resample_file
 from manifill._io.table_file import TableFile, open_table
@@ -13,6 +14,7 @@ __all__ = [
     "Source",
     "Summary",
     "TableFile",
+    "TestSplit",
     "destinations",
     "open_dataset",
     "open_output",

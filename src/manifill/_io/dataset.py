@@ -69,8 +69,13 @@ class Dataset(TableFile):
             check_memory(n_bytes / rows.stop * self.n_rows, f"Loading {self.n_rows:,} rows")
             parts.append(pa.table(with_large_types(values)))
         table = pa.concat_tables(parts, promote_options="default").drop_columns(self.target)
-        roles = {name: role for name, role in self.roles.items() if name != self.target}
-        return table, self.class_names[self.labels.codes], roles
+        return table, self.class_names[self.labels.codes], self.feature_roles
+
+    @property
+    def feature_roles(self) -> dict[Any, str]:
+        """The roles but the target's. What only the file calls a category may yet be groups."""
+        chosen = {n: r for n, r in self.roles.items() if r != "category" or n in self._roles}
+        return {name: role for name, role in chosen.items() if name != self.target}
 
     @property
     def class_names(self) -> Any:

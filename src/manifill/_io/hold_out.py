@@ -1,48 +1,89 @@
-"""Set test rows aside from a file, keeping its groups and its duplicate rows whole."""
+"""Set test rows aside from a file: survey a sample of it, then stream it past the splitter."""
 
-from contextlib import suppress
+from collections.abc import Hashable, Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from manifill._frames import Table, as_table
 from manifill._io.dataset import Dataset
-from manifill._schema.identifiers import is_named_like_an_id
-from manifill._splits import hold_out, units
+from manifill._schema import dates, infer_schema, row_counters
+from manifill._splits import Splitter, read_times, search, survey_rows
 from manifill._utils.randomness import stream
-from manifill._utils.types import Indices, Mask
+from manifill._utils.types import Floats, Indices, Mask
+
+_SURVEYED_CELLS = 2**20
 
 
-def choose_test_rows(dataset: Dataset, share: float, seed: int) -> Mask:
-    labels = dataset.labels
-    is_test = hold_out(labels.codes, _units(dataset), share, stream(seed, 4))
+class TestSplit(NamedTuple):
+    """The ``share`` to set aside. ``time`` is a column, None to look for one, or False."""
+
+    share: float = 0.25
+    time: str | Literal[False] | None = None
+    find_groups: bool = True
+
+
+class HeldOut(NamedTuple):
+    """The test rows, and the splitter's ``hidden`` column and ``note``."""
+
+    rows: Mask
+    hidden: dict[Hashable, str]
+    note: str
+
+
+def choose_test_rows(dataset: Dataset, split: TestSplit, seed: int) -> HeldOut:
+    splitter = _find_splitter(dataset, split)
+    is_test = splitter.hold_out(split.share, stream(seed, 4))
     for side in (is_test, ~is_test):
-        for label, count in labels.counts(side).items():
+        for label, count in dataset.labels.counts(side).items():
             if not count:
-                unit = "different rows" if dataset.groups is None else "groups"
+                unit = "different rows" if splitter.groups is None else "groups"
+                unit = unit if splitter.times is None else "rows at different times"
                 raise ValueError(
                     f"Class {label!r} has too few {unit} to be in both the training and the test "
-                    "file. Collect more, or leave out --test-output."
+                    f"file. Collect more, or leave out --test-output. {splitter.note}".strip()
                 )
-    return is_test
+    return HeldOut(is_test, splitter.hidden, splitter.note)
 
 
-def _units(dataset: Dataset) -> Indices | None:
-    """Number the rows that must stay together in order of appearance, or give None if none must."""
-    roles = dataset.roles
-    names = [n for n in dataset.reader.names if roles.get(n) != "carry"]
-    names = [name for name in names if not is_named_like_an_id(name)]
-    prints = [_fingerprints(raw, names) for _, raw in dataset.batches("Finding duplicates")]
-    found = units(np.concatenate(prints)[:, None], dataset.groups)
-    return None if found.max() + 1 == len(found) else pd.factorize(found)[0]
+def _find_splitter(dataset: Dataset, split: TestSplit) -> Splitter:
+    codes, groups = dataset.labels.codes, dataset.groups
+    clock = dataset.match(split.time) if split.time else None
+    rows = survey_rows(codes, np.clip(_SURVEYED_CELLS // len(dataset.reader.names), 512, 50_000))
+    sample = _gather(dataset, rows)
+    roles = dataset.feature_roles
+    overrides = row_counters(sample, dataset.n_rows) | roles
+    schema = infer_schema(sample, np.arange(len(rows)), overrides)
+    times = None if clock is None else _times(dataset, clock, sample)
+    findings = search(
+        sample,
+        codes[rows],
+        schema,
+        (None if split.find_groups else False) if groups is None else groups[rows],
+        split.time if times is None else times[rows],
+        roles,
+        np.bincount(codes),
+    )
+    return findings.splitter(_parts(dataset), codes, groups, times)
 
 
-def _fingerprints(batch: pa.RecordBatch, names: list[str]) -> Indices:
-    """Hash each row's cells as text, leaving out any column that has no text."""
-    texts = [pa.repeat("", batch.num_rows)]
-    for name in names:
-        with suppress(pa.ArrowException):
-            texts.append(pc.utf8_trim_whitespace(batch[name].cast(pa.string())).fill_null(""))
-    rows = pc.binary_join_element_wise(*texts, "\x1f").to_numpy(zero_copy_only=False)
-    return pd.util.hash_array(rows, categorize=False)
+def _parts(dataset: Dataset) -> Iterator[Table]:
+    return (as_table(values.drop_columns(dataset.target)) for _, _, values in dataset.parsed())
+
+
+def _gather(dataset: Dataset, rows: Indices) -> Table:
+    taken, start = [], 0
+    for part in _parts(dataset):
+        first, last = rows.searchsorted([start, start + part.n_rows])
+        taken.append(pa.table(part.take(rows[first:last] - start).native))
+        start += part.n_rows
+    return as_table(pa.concat_tables(taken, promote_options="permissive"))
+
+
+def _times(dataset: Dataset, name: str, sample: Table) -> Floats:
+    if name == dataset.target:
+        raise ValueError(f"Column {name!r} cannot be both the target and the time.")
+    position = sample.names.index(name)
+    day_first = dates.is_day_first(sample.column(position))
+    return np.hstack([read_times(part.column(position), day_first) for part in _parts(dataset)])

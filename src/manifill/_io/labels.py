@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from manifill._frames import cells, check_class_count
+from manifill._frames import cells, check_class_count, check_not_a_quantity
 from manifill._utils.limits import MAX_CLASSES
 from manifill._utils.messages import listed
 from manifill._utils.types import Indices
@@ -86,6 +86,9 @@ class Labels:
         _check_not_measured(classes, what)
         check_class_count(classes[:3], len(classes), what)
         codes = np.array([classes.index(meaning) for meaning in meanings], np.int16)[raw]
+        if all(re.fullmatch(r"-?\d+([.,]0+)?", str(label)) for label in classes):
+            numbers = [float(str(label).replace(",", ".")) for label in classes]
+            check_not_a_quantity(np.array(numbers), codes, what)
         respelt = {old: new for old, new in zip(spellings, meanings, strict=True) if old != new}
         return cls(classes, codes, respelt)
 

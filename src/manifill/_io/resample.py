@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from manifill._frames import as_table, cells
+from manifill._frames import as_table
 from manifill._io.dataset import Dataset
 from manifill._io.formats.base import rows_per_batch
-from manifill._io.hold_out import choose_test_rows
+from manifill._io.hold_out import HeldOut, TestSplit, choose_test_rows
 from manifill._io.output import open_output
 from manifill._io.table_file import with_large_types
 from manifill._partitioned import Part, Plan, fit_in_parts
-from manifill._splits import warn_of_unnamed_groups
 from manifill._utils.parallel import read_ahead
 from manifill._utils.types import Mask
 from manifill.samplers import Oversampler
@@ -31,6 +30,7 @@ class Summary:
     new: dict[Hashable, int]
     test: dict[Hashable, int]
     roles: dict[Hashable, str]
+    note: str
 
 
 def resample_file(
@@ -39,7 +39,7 @@ def resample_file(
     outputs: Sequence[tuple[Path, Path]],
     *,
     seed: int,
-    test_size: float = 0.25,
+    split: TestSplit,
     flag_column: str | None = None,
 ) -> Summary:
     """Write to each (name, draft) of ``outputs``: the training rows, then any test rows."""
@@ -48,15 +48,14 @@ def resample_file(
             f"There is already a column {flag_column!r}. Choose another --flag-column."
         )
     labels = dataset.labels
-    is_test = np.zeros(dataset.n_rows, bool)
-    if len(outputs) > 1:
-        is_test = choose_test_rows(dataset, test_size, seed)
+    held_out = HeldOut(np.zeros(dataset.n_rows, bool), {}, "")
+    is_test, hidden, note = choose_test_rows(dataset, split, seed) if len(outputs) > 1 else held_out
     keep = ~is_test
     before = labels.counts(keep)
-    sampler.set_params(columns=dataset.roles, random_state=seed)
+    sampler.set_params(columns=dataset.roles | hidden, random_state=seed)
     parts = _TrainingBatches(dataset, keep)
     plan = fit_in_parts(parts, sampler, before, dataset.target, dataset.group)
-    fitted, gathered = plan.sampler, plan.gathered.stored
+    fitted = plan.sampler
     if hasattr(fitted, "sample_indices_"):
         keep[np.delete(np.flatnonzero(keep), fitted.sample_indices_)] = False
     added = fitted.sampling_strategy_ if isinstance(fitted, Oversampler) else {}
@@ -78,11 +77,7 @@ def resample_file(
         for raw in read_ahead(_new_rows(dataset, plan)):
             writers[0].write(raw, flags(raw, True))
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
-    if is_test.any() and dataset.groups is None:
-        warn_of_unnamed_groups(
-            as_table(gathered), roles, cells.factorize(gathered[dataset.target])[0]
-        )
-    return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles)
+    return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles, note)
 
 
 def _only(batch: pa.RecordBatch, wanted: Mask) -> pa.RecordBatch:

@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from manifill._frames import Kind, as_table, cells, check_class_count, check_finite, position_of
 from manifill._partitioned.parts import Part, Parts
+from manifill._schema import row_counters
 from manifill._utils.limits import check_memory
 from manifill._utils.randomness import stream
 from manifill._utils.types import Floats
@@ -51,7 +52,8 @@ def fit_in_parts(
     roles = {**(sampler.columns or {}), **dict.fromkeys(carried, "carry")}
     surveys = parts.map(partial(_survey, target, shares, roles, sampler.random_state))
     gathered = parts.join([rows for rows, _ in surveys])
-    sampler.set_params(columns=roles | dict(parts.roles))
+    counters = row_counters(as_table(gathered.values), sum(counts.values()))
+    sampler.set_params(columns=counters | roles | dict(parts.roles))
     if not sampler.reads_every_row:
         to_add = rows_to_add(sampler.sampling_strategy, counts)
         sampler.set_params(sampling_strategy={c: counts[c] + n for c, n in to_add.items()})

@@ -1,7 +1,7 @@
 """What each column is, and columns to a standardised matrix and back."""
 
 from manifill._schema.encoder import Encoder
-from manifill._schema.roles import Overrides, Role, Schema, infer_schema
+from manifill._schema.roles import Overrides, Role, Schema, infer_schema, row_counters
 from manifill._schema.sample import Sample, coordinates
 from manifill._schema.scaler import Scaler
 
@@ -14,4 +14,5 @@ __all__ = [
     "Schema",
     "coordinates",
     "infer_schema",
+    "row_counters",
 ]

@@ -30,9 +30,9 @@ def is_typed_date(dtype: pa.DataType) -> bool:
 
 
 def holds_dates(column: pa.Array) -> bool:
-    if is_typed_date(column.type):
+    first = cells.factorize((column.drop_null() if column.null_count else column)[:1000])[1]
+    if is_typed_date(first.type):
         return True
-    first = cells.factorize(column.drop_null()[:1000])[1]
     if cells.is_text(first.type):
         return cells.mostly(first, _DATE)
     is_number = len(first) > 0 and cells.kind_of(first) <= cells.Kind.WHOLE

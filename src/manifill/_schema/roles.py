@@ -1,4 +1,7 @@
-"""Decide what each column is for: drawn as a number, copied as a category, or carried."""
+"""Decide what each column is for: drawn as a number, copied as a category, or carried.
+
+Classifiers see all but the carried columns, so only what cannot generalise is carried.
+"""
 
 import warnings
 from collections.abc import Container, Hashable, Mapping
@@ -7,10 +10,9 @@ from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from manifill._frames import Kind, Table, cells, check_finite, position_of
-from manifill._schema import identifiers
+from manifill._schema import dates, identifiers
 from manifill._utils.limits import check_columns
 from manifill._utils.messages import listed, unknown
 from manifill._utils.types import Floats, Indices, Mask
@@ -19,8 +21,7 @@ Overrides = Mapping[Hashable, str] | None
 
 _LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
-_FREE_TEXT_LENGTH = 50
-_DATE = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(\D|$)"
+_FEWEST_IDS = 20
 _DECIMAL = r"^\s*[-+]?([1-9]\d*|0)?[.,]\d+\s*$"
 
 
@@ -34,11 +35,12 @@ class Role(IntEnum):
 class Schema:
     """Every column's role, and the numbers that were read to find it.
 
-    ``sample``, ``extremes`` and ``two_valued`` follow the positions in ``numbers``.
+    ``sample``, of ``rows``, ``extremes`` and ``two_valued`` follow the positions in ``numbers``.
     """
 
     roles: Indices
     numbers: Indices
+    rows: Indices
     sample: Floats
     extremes: Floats
     two_valued: Mask
@@ -79,7 +81,7 @@ def infer_schema(
     largest = np.where(kinds[numbers] == Kind.WHOLE, cells.LARGEST_EXACT, _LARGEST_FLOAT)
     too_long = ((np.abs(extremes) >= largest) & np.isfinite(extremes)).any(axis=0)
     roles[numbers[too_long]] = Role.carry
-    _infer_labels(table, roles, numbers, sample, extremes, find_codes)
+    _infer_labels(table, roles, numbers, sample, find_codes)
     if find_codes:
         categories = np.flatnonzero((roles == Role.category) & ~is_number)
         fixed = numbers[identifiers.category_numbers(table, categories, rows, sample)]
@@ -94,7 +96,21 @@ def infer_schema(
         roles[position] = _checked_role(table, position, role, can_draw[position])
     _warn_of_numbers_in_text(table, (roles == Role.carry) & (kinds == Kind.TEXT), overrides or {})
     check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
-    return Schema(roles, numbers, sample, extremes, two_valued)
+    return Schema(roles, numbers, rows, sample, extremes, two_valued)
+
+
+def row_counters(table: Table, n_rows: int) -> dict[Hashable, str]:
+    """Carry the columns that count the rows of a table of ``n_rows``, given a sample of it."""
+    rows = np.arange(table.n_rows)
+    numbers = np.flatnonzero(table.kinds <= Kind.WHOLE)
+    first = table.numbers(numbers, rows[:1000])
+    is_whole = identifiers.whole_columns(first)
+    ordered = np.sort(first[:, is_whole], axis=0)
+    is_plain = ~dates.packed_dates(ordered)
+    found = identifiers.counters(
+        table, numbers[is_whole][is_plain], ordered[:, is_plain], rows, n_rows / table.n_rows
+    )
+    return {table.names[position]: "carry" for position in found.tolist()}
 
 
 def _check_names(table: Table) -> None:
@@ -113,42 +129,31 @@ def _is_flag(sample: Floats, extremes: Floats) -> Mask:
 
 
 def _infer_labels(
-    table: Table,
-    roles: Indices,
-    numbers: Indices,
-    sample: Floats,
-    extremes: Floats,
-    find_codes: bool,
+    table: Table, roles: Indices, numbers: Indices, sample: Floats, find_codes: bool
 ) -> None:
-    """Set the roles of text columns, and of whole numbers that are really labels."""
-    rows = np.arange(0, table.n_rows, table.n_rows // _LABEL_ROWS + 1)
-    for position in np.flatnonzero(table.kinds == Kind.TEXT).tolist():
-        roles[position] = _text_role(table, position, rows)
+    """Set the roles of all that is no number, and of whole numbers that are really labels."""
+    stride = table.n_rows // _LABEL_ROWS + 1
+    rows = np.arange(0, table.n_rows, stride)
     is_whole = (table.kinds[numbers] <= Kind.WHOLE) & identifiers.whole_columns(sample)
     whole, ordered = numbers[is_whole], np.sort(sample[:, is_whole], axis=0)
+    is_code = identifiers.is_named_like_a_code
+    coded = [j for j in whole if roles[j] == Role.carry or is_code(table.names[j])]
     if find_codes:
-        coded = whole[identifiers.scattered_codes(ordered)]
-        roles[coded] = np.maximum(roles[coded], Role.category)
-    roles[identifiers.counters(table, whole, ordered, rows)] = Role.carry
-    roles[whole[identifiers.packed_dates(ordered, extremes[:, is_whole])]] = Role.carry
-    for position in [*whole, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
-        if identifiers.is_named_like_an_id(table.names[position]):
-            roles[position] = Role.carry
+        roles[whole[identifiers.scattered_codes(sample, is_whole, ordered)]] = Role.category
+    for position in [*coded, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
+        column = table.column(position)
+        roles[position] = _label_role(column.take(rows) if stride > 1 else column, stride)
+    roles[identifiers.counters(table, whole, ordered, rows, stride)] = Role.carry
+    roles[whole[dates.packed_dates(ordered)]] = Role.category
 
 
-def _text_role(table: Table, position: int, rows: Indices) -> Role:
-    """Text that recurs is a category; the rest is ids, names, dates or free text."""
-    column = table.column(position)
-    codes, levels = cells.factorize(column.take(rows) if len(rows) < len(column) else column)
-    is_prose = len(levels) > 12 and pc.mean(pc.binary_length(levels)).as_py() > _FREE_TEXT_LENGTH
-    recurs = len(levels) <= max((codes >= 0).sum() / 2, 2)
-    are_dates = cells.is_text(levels.type) and _mostly(levels, _DATE)
-    return Role.category if recurs and not (is_prose or are_dates) else Role.carry
-
-
-def _mostly(text: pa.Array, pattern: str) -> bool:
-    first = text.slice(0, 100).drop_null()
-    return bool(pc.match_substring_regex(first, pattern).true_count > 0.7 * len(first))
+def _label_role(column: pa.Array, stride: int) -> Role:
+    """Labels that recur, and dates, are categories. The rest are ids, names or free text."""
+    if pa.types.is_nested(column.type):
+        return Role.carry
+    is_declared = cells.kind_of(column) == Kind.CATEGORY and len(column) < _FEWEST_IDS
+    recurs = is_declared or identifiers.recurs(cells.factorize(column)[0], stride)
+    return Role.category if recurs or dates.holds_dates(column) else Role.carry
 
 
 def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Role:
@@ -166,7 +171,7 @@ def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Rol
 
 def _warn_of_numbers_in_text(table: Table, is_text: Mask, chosen: Container[Hashable]) -> None:
     texts = np.flatnonzero(is_text).tolist()
-    names = [table.names[j] for j in texts if _mostly(table.column(j), _DECIMAL)]
+    names = [table.names[j] for j in texts if cells.mostly(table.column(j), _DECIMAL)]
     if names := [name for name in names if name not in chosen]:
         warnings.warn(
             f"Column(s) {listed(names)} hold numbers as text, so they are copied and otherwise "

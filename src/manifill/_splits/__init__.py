@@ -1,17 +1,16 @@
 """Twins, groups and time: every fold and hold-out of real rows."""
 
-from manifill._splits.folds import hold_out, stratified_folds, units, warn_of_unnamed_groups
-from manifill._splits.search import find_splitter
+from manifill._splits.findings import find_splitter, read_times, search
 from manifill._splits.splitter import Splitter
 from manifill._splits.stratified import rare_classes, units_per_class
+from manifill._splits.survey import survey_rows
 
 __all__ = [
     "Splitter",
     "find_splitter",
-    "hold_out",
     "rare_classes",
-    "stratified_folds",
-    "units",
+    "read_times",
+    "search",
+    "survey_rows",
     "units_per_class",
-    "warn_of_unnamed_groups",
 ]

@@ -3,11 +3,17 @@
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from manifill._utils.types import Floats
+from manifill._utils.types import Floats, Indices
+
+NO_WEIGHTS_PAST_A_SAMPLER = (
+    "A sampler returns no weights for its new rows, so a Pipeline cannot pass sample_weight "
+    "beyond it. Use OversampledClassifier(classifier, sampler).fit(X, y, sample_weight=weights)."
+)
 
 
 def seeded(estimator: Any, seed: int, *, replace: bool = False) -> Any:
@@ -28,11 +34,16 @@ def fit_weighted(model: Any, X: Any, y: Any, weights: Floats | None) -> Any:
         return model.fit(X, y)
     last, prefix = model, ""
     while isinstance(last, Pipeline):
+        if any(hasattr(step, "fit_resample") for _, step in last.steps):
+            raise ValueError(NO_WEIGHTS_PAST_A_SAMPLER)
         prefix += f"{last.steps[-1][0]}__"
         last = last[-1]
-    if not has_fit_parameter(last, "sample_weight"):
+    wrapped = getattr(last, "estimator", None)  # a search passes them on
+    if not any(has_fit_parameter(part, "sample_weight") for part in (last, wrapped)):
         raise ValueError(f"{type(last).__name__} takes no sample weights.")
-    return model.fit(X, y, **{f"{prefix}sample_weight": weights})
+    # Under metadata routing they would reach only the steps that were told to ask for them.
+    with config_context(enable_metadata_routing=False):
+        return model.fit(X, y, **{f"{prefix}sample_weight": weights})
 
 
 def resample(sampler: Any, X: Any, y: Any, groups: Any) -> tuple[Any, Any]:
@@ -40,6 +51,14 @@ def resample(sampler: Any, X: Any, y: Any, groups: Any) -> tuple[Any, Any]:
     if has_fit_parameter(sampler, "groups"):
         return sampler.fit_resample(X, y, groups=groups)
     return sampler.fit_resample(X, y)
+
+
+def source_rows(sampler: Any, n_rows: int) -> Indices | None:
+    """The real row that each resampled row is, or was drawn from, if the sampler says."""
+    kept = getattr(sampler, "sample_indices_", None)
+    if not hasattr(sampler, "parents_"):
+        return kept
+    return np.append(np.arange(n_rows) if kept is None else kept, sampler.parents_[:, 0])
 
 
 def class_scores(model: Any, X: Any) -> Floats:

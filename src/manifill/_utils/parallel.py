@@ -1,5 +1,6 @@
 """Work in fixed blocks on threads, so that no result depends on how many there are."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
@@ -21,6 +22,7 @@ _cores = cache(cpu_count)
 _controller = cache(ThreadpoolController)
 _lock = Lock()
 _limits: list[Any] = []
+_filters: list[Any] = []
 
 
 def blocks(n_rows: int, width: int, cells: int = BLOCK_CELLS) -> list[slice]:
@@ -79,3 +81,19 @@ def single_threaded_blas() -> Iterator[None]:
     finally:
         with _lock:
             _limits.pop().restore_original_limits()
+
+
+@contextmanager
+def warning_filters_restored() -> Iterator[None]:
+    """Put the process's warning filters back when the last overlapping user is done.
+
+    scikit-learn swaps them in many calls, and threads that do so at once leave the wrong ones.
+    """
+    with _lock:
+        _filters.append(warnings.catch_warnings())
+        _filters[-1].__enter__()
+    try:
+        yield
+    finally:
+        with _lock:
+            _filters.pop().__exit__(None, None, None)

@@ -1,6 +1,5 @@
 """manifill compare"""
 
-from functools import partial
 from textwrap import indent
 from typing import Annotated, Any
 
@@ -25,16 +24,26 @@ def compare(
             help="average_precision, roc_auc, balanced_accuracy, recall, precision or brier.",
         ),
     ] = "average_precision",
+    time: options.Time = None,
+    no_time: options.NoTime = False,
+    no_groups: options.NoGroups = False,
     report: options.Report = None,
     as_json: options.Json = False,
 ) -> None:
     """Find out, by cross-validation, whether oversampling helps."""
+    options.check_split(given, time, no_time, no_groups)
+
     from manifill import evaluation
 
     chosen: dict[str, Any] = {"methods": ",".join(method).split(",")} if method else {}
-    analysis.run(
-        given, partial(evaluation.compare, metric=metric, **chosen), _describe, report, as_json
-    )
+
+    def analyse(X: Any, y: Any, groups: Any, **settings: Any) -> Any:
+        groups, clock = False if no_groups else groups, False if no_time else time
+        return evaluation.compare(
+            X, y, groups=groups, time=clock, metric=metric, **chosen, **settings
+        )
+
+    analysis.run(given, analyse, _describe, report, as_json)
 
 
 def _describe(result: Any) -> str:
@@ -54,4 +63,6 @@ def _describe(result: Any) -> str:
         )
     failures = [f"{row['method']} failed {row['error']}" for row in table if row["error"]]
     code = ["In Python, with the columns as X and the labels as y:", indent(result.code, "    ")]
-    return "\n\n".join([result.verdict, console.grid(rows), *failures, *code])
+    return "\n\n".join(
+        [f"{result.verdict}\n{result.note}".strip(), console.grid(rows), *failures, *code]
+    )

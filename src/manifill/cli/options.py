@@ -50,6 +50,14 @@ File = Annotated[
     ),
 ]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML page.")]
+Time = Annotated[
+    str | None,
+    _named("COLUMN", "Split by this date or number. By default, if labels come in bursts."),
+]
+NoTime = Annotated[bool, Option("--no-time", help="Never split by time.")]
+NoGroups = Annotated[
+    bool, Option("--no-groups", help="Split as if no rows were twins or of one group.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
@@ -92,6 +100,12 @@ class Input(FileInput):
         same = ("target", "groups", "label_case")
         named = {role: names or [] for role, names in roles.items()}
         return Reading(self.source(), roles=named, **{name: getattr(self, name) for name in same})
+
+
+def check_split(given: Input, time: str | None, no_time: bool, no_groups: bool) -> None:
+    for name, column, is_off in (("time", time, no_time), ("groups", given.groups, no_groups)):
+        if column is not None and is_off:
+            raise ValueError(f"Pass --{name} or --no-{name}, not both.")
 
 
 def command(run: Callable[..., None]) -> Callable[..., None]:

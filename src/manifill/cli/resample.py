@@ -37,14 +37,20 @@ def resample(
     test_size: Annotated[
         float | None, Option(metavar="SHARE", help="The share to set aside.  [default: 0.25]")
     ] = None,
+    time: options.Time = None,
+    no_time: options.NoTime = False,
+    no_groups: options.NoGroups = False,
 ) -> None:
     """Write the real rows, followed by new rows of the rare classes."""
     if not 0 < ratio <= 1:
         raise ValueError(f"--ratio must be above 0 and at most 1; got {ratio:g}.")
     if test_size is not None and (test_output is None or not 0 < test_size < 1):
         raise ValueError("--test-size must lie between 0 and 1, and needs --test-output.")
+    if time is not None and test_output is None:
+        raise ValueError("--time says how to set test rows aside, so it needs --test-output.")
+    options.check_split(given, time, no_time, no_groups)
 
-    from manifill._io import destinations, open_dataset, resample_file
+    from manifill._io import TestSplit, destinations, open_dataset, resample_file
     from manifill._io.formats.registry import format_of
     from manifill._methods import make_sampler
 
@@ -62,11 +68,11 @@ def resample(
             sampler,
             list(zip(paths, drafts, strict=True)),
             seed=given.seed,
-            test_size=test_size or 0.25,
+            split=TestSplit(test_size or 0.25, False if no_time else time, not no_groups),
             flag_column=flag_column,
         )
     lines = [
-        *(f"Note: {note}" for note in dataset.notes),
+        *(f"Note: {note}" for note in [*dataset.notes, summary.note] if note),
         *_report(summary, output, test_output),
     ]
     print(*lines, sep="\n", file=sys.stderr if Path("-") in paths else sys.stdout)

@@ -21,7 +21,8 @@ class Calibration:
     offsets: Floats
 
     @classmethod
-    def fit(cls, logits: Floats, codes: Indices, weights: Floats) -> Self:
+    def fit(cls, logits: Floats, codes: Indices, weights: Floats, fit_slope: bool) -> Self:
+        """Without ``fit_slope``, only the offsets move, to give each class its share."""
         truth = np.eye(logits.shape[1])[codes]
         weights = weights / weights.mean()
         logits = logits - logits.mean(axis=1, keepdims=True)
@@ -37,7 +38,7 @@ class Calibration:
             )
 
         start = np.append(0, np.log(weights @ truth / len(codes)))
-        limits = [(-10, 10)] + [(None, None)] * logits.shape[1]
+        limits = [(-10, 10) if fit_slope else (0, 0)] + [(None, None)] * logits.shape[1]
         best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=limits).x
         return cls(float(np.exp(best[0])), best[1:])
 

@@ -1,15 +1,17 @@
 """The probability from which to call a row rare."""
 
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
 from manifill._utils.messages import unknown
-from manifill._utils.types import Floats, Mask
+from manifill._utils.types import Floats, Indices, Mask
 
 ThresholdMetric = str | Callable[[Any, Any], float]
+Threshold = ThresholdMetric | float | None
 
 
 def _matthews(tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> Floats:
@@ -25,9 +27,45 @@ THRESHOLD_METRICS: dict[str, Callable[..., Floats]] = {
 }
 
 
-def check_threshold_metric(metric: ThresholdMetric) -> None:
-    if not callable(metric) and metric not in THRESHOLD_METRICS:
-        raise unknown("threshold metric", metric, THRESHOLD_METRICS)
+def check_threshold(threshold: Threshold) -> None:
+    if isinstance(threshold, Real):
+        if not 0 <= float(threshold) <= 1:
+            raise ValueError(f"A threshold must lie from 0 to 1; got {threshold!r}.")
+    elif not (threshold is None or callable(threshold) or threshold in THRESHOLD_METRICS):
+        raise unknown("threshold metric", threshold, THRESHOLD_METRICS)
+
+
+def class_thresholds(
+    threshold: Threshold, codes: Indices, held_out: Floats | None, weights: Floats, largest: int
+) -> float | Floats | None:
+    """Give each class a threshold against the rest; with two classes, just the rare one."""
+    if not isinstance(threshold, str) and not callable(threshold):
+        return None if threshold is None else float(threshold)
+    shares = np.bincount(codes, weights) / weights.sum()
+
+    def cut(code: int) -> float:
+        if held_out is not None:
+            return best_threshold(codes == code, held_out[:, code], threshold, weights)
+        # For true probabilities, balanced accuracy peaks at the prior and accuracy at 0.5.
+        return 0.5 if threshold == "accuracy" else float(shares[code])
+
+    return cut(1 - largest) if len(shares) == 2 else np.array([*map(cut, range(len(shares)))])
+
+
+def decide(probabilities: Floats, thresholds: float | Floats | None, largest: int) -> Indices:
+    """Choose the class that passes its threshold by the greatest factor, or else the ``largest``.
+
+    A single threshold is that of every rare class.
+
+    >>> decide(np.array([[0.7, 0.2, 0.1], [0.9, 0.05, 0.05]]), 0.1, 0).tolist()
+    [1, 0]
+    """
+    if thresholds is None:
+        return probabilities.argmax(axis=1)
+    factors = np.where(probabilities >= thresholds, probabilities / np.fmax(thresholds, 1e-300), -1)
+    if np.ndim(thresholds) == 0:
+        factors[:, largest] = -1
+    return np.where(factors.max(axis=1) < 0, largest, factors.argmax(axis=1))
 
 
 def best_threshold(

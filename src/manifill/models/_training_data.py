@@ -6,11 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import DataConversionWarning
+from sklearn.pipeline import Pipeline
 
-from manifill._frames import Table, Target, as_table, read_groups
-from manifill._utils.estimators import fit_weighted, resample, seeded
+from manifill._frames import Table, Target, as_table
+from manifill._utils.estimators import fit_weighted, resample, seeded, source_rows
 from manifill._utils.parallel import threads_worth
 from manifill._utils.types import Floats, Indices
+from manifill.models._encoder import TableEncoder
+
+
+def leading_encoder(estimator: Any) -> TableEncoder | None:
+    is_led = isinstance(estimator, Pipeline) and isinstance(estimator[0], TableEncoder)
+    return estimator[0] if is_led else None
 
 
 @dataclass(frozen=True)
@@ -21,11 +28,11 @@ class TrainingData:
     classes: Any
     codes: Indices
     weights: Floats | None
-    groups: Any
+    groups: Indices | None = None
 
     @classmethod
-    def read(cls, X: Any, y: Any, sample_weight: Any, groups: Any) -> Self:
-        """Check what was passed to ``fit``, and leave out the rows that weigh nothing."""
+    def read(cls, X: Any, y: Any, sample_weight: Any) -> Self:
+        """Check what was passed to ``fit``."""
         table = as_table(X)
         target = Target.read(y, table.n_rows)
         shape = (given := np.asarray(y)).shape
@@ -39,7 +46,7 @@ class TrainingData:
             raise ValueError("Multilabel and multioutput targets are not supported.")
         classes = given.ravel()[[rows[0] for rows in target.rows]]
         weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
-        real = cls(table, classes, target.codes, weights, read_groups(groups, table.n_rows)[1])
+        real = cls(table, classes, target.codes, weights)
         if weights is None:
             return real
         if weights.shape != (table.n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
@@ -48,7 +55,11 @@ class TrainingData:
             raise ValueError(
                 f"Every sample weight of class {target.classes[totals.argmin()]!r} is zero."
             )
-        return real if weights.all() else real.take(np.flatnonzero(weights))
+        return real
+
+    def weighty(self, rows: Indices) -> Indices:
+        """Leave out the rows that weigh nothing."""
+        return rows if self.weights is None else rows[self.weights[rows] > 0]
 
     def take(self, rows: Indices) -> Self:
         return type(self)(
@@ -59,17 +70,22 @@ class TrainingData:
             None if self.groups is None else self.groups.take(rows),
         )
 
-    def fit_draw(self, estimator: Any, sampler: Any, seed: int) -> tuple[Any, Any]:
-        """Fit on one draw. Also returns the weight that each class had in training."""
-        sampler = seeded(sampler, seed, replace=True)
+    def fit_draw(self, estimator: Any, sampler: Any, seed: int) -> Any:
+        """Fit on one draw. A leading encoder learns from the real rows alone."""
+        sampler, model = seeded(sampler, seed, replace=True), seeded(estimator, seed)
         X, y = resample(sampler, self.table.given, self.classes[self.codes], self.groups)
-        weights = self.weights
+        sources, weights = source_rows(sampler, len(self.codes)), self.weights
         if weights is not None:
-            if not hasattr(sampler, "parents_"):
+            if sources is None:
                 name = type(sampler).__name__
                 raise ValueError(f"sample_weight needs parents_, which {name} lacks.")
-            kept = getattr(sampler, "sample_indices_", slice(None))
-            weights = np.concatenate([weights[kept], weights[sampler.parents_[:, 0]]])
+            weights = weights[sources]
+        rest = model
+        if (encoder := leading_encoder(model)) is not None:
+            encoder.fit(self.table.given, self.codes, self.groups)
+            X, rest = encoder.transform_draw(X, sources), model[1:]
         with threads_worth(len(y) * self.table.n_columns):
-            model = fit_weighted(seeded(estimator, seed), X, y, weights)
-        return model, np.bincount(np.unique(y, return_inverse=True)[1], weights)
+            fit_weighted(rest, X, y, weights)
+        if encoder is not None:
+            model.steps[1:] = rest.steps  # a Pipeline may fit copies of its steps
+        return model

@@ -128,8 +128,7 @@ class Column:
         else:
             self.spelling = ways[0]
             return
-        self.note += ", so it is carried as text"
-        self.role = "carry"
+        self.note += ", so it is copied as text"
 
     def typed(self, raw: pa.Array, place: Place) -> pa.Array:
         """Parse cells, or raise for the first that the spelling does not cover."""

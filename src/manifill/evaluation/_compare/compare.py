@@ -1,6 +1,7 @@
 """``compare``: cross-validate oversampling against its simpler rivals."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,13 @@ from rich.console import Console
 from rich.progress import track
 from sklearn.utils.parallel import Parallel, delayed
 
-from manifill._frames import Target, as_table, read_groups
+from manifill._frames import Table, Target, as_table
 from manifill._methods import make_sampler
 from manifill._schema import Overrides
-from manifill._splits import stratified_folds, units, units_per_class, warn_of_unnamed_groups
+from manifill._splits import Splitter, units_per_class
+from manifill._utils.parallel import warning_filters_restored
 from manifill._utils.randomness import as_seed, stream
-from manifill._utils.types import Indices, Seed
+from manifill._utils.types import Seed
 from manifill._utils.validation import check_choice, check_counts
 from manifill.evaluation._compare.cross_validation import (
     BASELINES,
@@ -22,7 +24,7 @@ from manifill.evaluation._compare.cross_validation import (
 )
 from manifill.evaluation._compare.result import Comparison
 from manifill.evaluation._metrics import METRICS
-from manifill.models import TableEncoder
+from manifill.models._splitting import Split, check_classes, examine, splits
 
 _ROWS_THAT_NEED_NO_REPEATS = 5000
 
@@ -32,6 +34,8 @@ def compare(
     y: Any,
     *,
     groups: Any = None,
+    time: Any = None,
+    cv: Any = None,
     methods: Sequence[Any] | Mapping[str, Any] = ("tangent", "pca"),
     classifiers: Any = None,
     metric: str = "average_precision",
@@ -51,8 +55,14 @@ def compare(
     ----------
     X, y : table and labels
         Anything that the samplers take.
-    groups : array-like, optional
-        Rows of one group share a fold, as exact duplicates always do.
+    groups : array-like, column name or False, optional
+        Rows of one group share a fold, as twins do. By default a column of groups is looked
+        for. With False, every row stands alone.
+    time : array-like, column name or False, optional
+        Numbers or dates, along which the folds are cut. By default that is done if the labels
+        come in bursts. With False it is not.
+    cv : int, splitter or list of splits, optional
+        The number of folds, or splits of your own, which are used as they are.
     methods : list or dict
         Names, as for ``--method``, or samplers, simplest first. A dict names them.
     classifiers : classifier, list or dict, optional
@@ -64,7 +74,8 @@ def compare(
     columns : dict, optional
         Roles that replace the inferred ones.
     n_splits, n_repeats : int
-        The folds shrink to fit a tiny class. They are repeated 3 times up to 5,000 rows.
+        The folds shrink to fit a tiny class. They are repeated 3 times up to 5,000 rows,
+        unless they are cut by time.
     random_state : int, RandomState, Generator or None
         Seeds the folds, and every sampler and classifier that has no seed.
     n_jobs : int or None, default=-1
@@ -75,14 +86,11 @@ def compare(
     check_choice("metric", metric, *METRICS)
     table = as_table(X)
     target = Target.read(y, table.n_rows)
-    if n_repeats is None:
-        n_repeats = 3 if table.n_rows <= _ROWS_THAT_NEED_NO_REPEATS else 1
-    check_counts(n_repeats=n_repeats, **{"n_splits - 1": n_splits - 1})
-    group_codes, group_values = read_groups(groups, table.n_rows)
-    # Used only to find copies and to write the advice; each fold fits its own encoder.
-    whole = TableEncoder(columns).fit(table.native, groups=group_values)
-    if groups is None:
-        warn_of_unnamed_groups(table, whole.roles_, target.codes)
+    cv = n_splits if cv is None else cv
+    if isinstance(cv, Integral):
+        check_counts(**{"n_splits - 1": cv - 1})
+    check_counts(n_repeats=1 if n_repeats is None else n_repeats)
+    splitter, carried = examine(table, target.codes, columns, groups, time, cv)
     samplers = {
         name: make_sampler(method) if isinstance(method, str) else method
         for name, method in _named(methods, BASELINES).items()
@@ -91,22 +99,21 @@ def compare(
         table.native,
         target.codes,
         np.array(target.classes),
-        group_values,
-        units(whole.transform(table.native), group_codes),
-        columns,
+        splitter,
+        carried | dict(columns or {}) or None,
         samplers,
         default_classifiers(X) if classifiers is None else _named(classifiers, ()),
     )
     rng = stream(as_seed(random_state))
-    repeats = [_folds(target, validation.units, n_splits, rng) for _ in range(n_repeats)]
-    tests = [folds == fold for folds in repeats for fold in range(folds.max() + 1)]
-    running = Parallel(n_jobs, return_as="generator")(
-        [delayed(validation.run)(is_test, as_seed(rng)) for is_test in tests]
-    )
+    folds = _folds(cv, table, target, splitter, n_repeats, rng)
     console = Console(stderr=True)
     hidden = not progress or not (console.is_terminal or console.is_jupyter)
-    outcomes = track(running, "Folds", len(tests), console=console, transient=True, disable=hidden)
-    return Comparison.of(validation, tests, list(outcomes), metric, whole.carried_)
+    with warning_filters_restored():
+        running = Parallel(n_jobs, return_as="generator")(
+            [delayed(validation.run)(train, test, as_seed(rng)) for train, test in folds]
+        )
+        shown = track(running, "Folds", len(folds), console=console, transient=True, disable=hidden)
+        return Comparison.of(validation, folds, list(shown), metric, groups, time)
 
 
 def _named(items: Any, reserved: Sequence[str]) -> dict[str, Any]:
@@ -128,12 +135,29 @@ def _named(items: Any, reserved: Sequence[str]) -> dict[str, Any]:
     return named
 
 
-def _folds(target: Target, unit_of: Indices, n_splits: int, rng: np.random.Generator) -> Indices:
-    folds = stratified_folds(target.codes, unit_of, n_splits, rng)
-    if folds is None:
-        label = target.classes[units_per_class(target.codes, unit_of).argmin()]
+def _folds(
+    cv: Any,
+    table: Table,
+    target: Target,
+    splitter: Splitter,
+    n_repeats: int | None,
+    rng: np.random.Generator,
+) -> list[Split]:
+    if not isinstance(cv, Integral) or splitter.times is not None:
+        n_repeats = 1  # a repeat would have the same folds, and narrow the intervals for nothing
+    elif n_repeats is None:
+        n_repeats = 3 if table.n_rows <= _ROWS_THAT_NEED_NO_REPEATS else 1
+    folds = [fold for _ in range(n_repeats) for fold in splits(cv, table, splitter, rng)]
+    if not folds:
+        label = target.classes[units_per_class(target.codes, splitter.units).argmin()]
         raise ValueError(
-            f"Class {label!r} cannot be on both sides of a split: it needs at least two "
-            "different rows, from different groups. Collect more before comparing methods."
+            f"Class {label!r} cannot be on both sides of a split: it needs at least two different "
+            "rows, from different groups and times. Collect more before comparing methods. "
+            f"{splitter.note}".strip()
         )
+    if len(folds) == 1:
+        raise ValueError("cv gave one split, and an interval needs at least two.")
+    for number, fold in enumerate(folds):
+        for side, rows in zip(("training", "test"), fold, strict=True):
+            check_classes(target.codes, target.classes, rows, f"the {side} rows of split {number}")
     return folds

@@ -1,7 +1,9 @@
 """One fold of a comparison: every method and classifier, fitted on its training rows."""
 
 import warnings
+from contextlib import nullcontext
 from dataclasses import dataclass
+from threading import current_thread, main_thread
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +19,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from manifill._frames import as_table
 from manifill._schema import Overrides
-from manifill._splits import rare_classes, stratified_folds
-from manifill._utils.estimators import class_scores, fit_weighted, resample, seeded
+from manifill._splits import Splitter, rare_classes
+from manifill._utils.estimators import class_scores, fit_weighted, resample, seeded, source_rows
 from manifill._utils.parallel import threads_worth
 from manifill._utils.randomness import stream
 from manifill._utils.types import Floats, Indices
@@ -67,17 +69,18 @@ class CrossValidation:
     X: Any
     codes: Indices
     classes: Any
-    groups: Any
-    units: Indices
+    splitter: Splitter
     columns: Overrides
     samplers: dict[str, Any]
     classifiers: dict[str, Any]
 
-    def run(self, is_test: Any, seed: int) -> list[Outcome]:
-        with warnings.catch_warnings(), threads_worth(len(is_test) * self.X.shape[1]):
-            # They would repeat for every fold and model; the verdict covers tiny classes.
-            warnings.simplefilter("ignore")
-            return _Fold(self, np.flatnonzero(~is_test), np.flatnonzero(is_test), seed).outcomes()
+    def run(self, train: Indices, test: Indices, seed: int) -> list[Outcome]:
+        # Warnings would repeat for every fold and model. But the filters are the whole
+        # process's, so other threads leave them alone.
+        is_main = current_thread() is main_thread()
+        quiet = warnings.catch_warnings(action="ignore") if is_main else nullcontext()
+        with quiet, threads_worth(self.X.shape[0] * self.X.shape[1]):
+            return _Fold(self, train, test, seed).outcomes()
 
 
 class _Fold:
@@ -85,14 +88,18 @@ class _Fold:
         self, validation: CrossValidation, train: Indices, test: Indices, seed: int
     ) -> None:
         table = as_table(validation.X)
-        self.validation, self.seed, self.units = validation, seed, validation.units[train]
+        self.validation, self.seed, self.splitter = (
+            validation,
+            seed,
+            validation.splitter.take(train),
+        )
         self.table, self.y, self.y_test = (
             table.take(train).native,
             *(validation.codes[r] for r in (train, test)),
         )
-        self.groups = None if validation.groups is None else validation.groups.take(train)
-        self.encoder = TableEncoder(validation.columns).fit(self.table, groups=self.groups)
-        self.X = self.encoder.transform(self.table)
+        self.groups = self.splitter.groups
+        self.encoder = TableEncoder(validation.columns).set_output(transform="default")
+        self.X = self.encoder.fit_transform(self.table, self.y, self.groups)
         self.X_test = self.encoder.transform(table.take(test).native)
         self.rare = rare_classes(validation.codes)
         self.plain: dict[str, tuple[Any, Floats]] = {}
@@ -125,7 +132,7 @@ class _Fold:
                 columns={**(self.validation.columns or {}), **(sampler.columns or {})}
             )
             table, labels = resample(sampler.set_params(n_jobs=1), self.table, labels, self.groups)
-            X = self.encoder.transform(table)
+            X = self.encoder.transform_draw(table, source_rows(sampler, len(self.y)))
         else:
             X, labels = resample(sampler, self.X, labels, self.groups)
         return X, np.searchsorted(self.validation.classes, labels)
@@ -161,11 +168,12 @@ class _Fold:
         return np.where(scores[:, rare] >= cut, rare, 1 - rare)
 
     def _held_out_scores(self, model: Any, name: str) -> Floats | None:
-        if hasattr(model, "oob_decision_function_") and len(np.unique(self.units)) == len(
-            self.units
-        ):
+        are_independent = self.splitter.times is None and self.splitter.units.max() + 1 == len(
+            self.y
+        )
+        if hasattr(model, "oob_decision_function_") and are_independent:
             return model.oob_decision_function_
-        folds = stratified_folds(self.y, self.units, _INNER_FOLDS, stream(self.seed))
+        folds = self.splitter.folds(_INNER_FOLDS, stream(self.seed))
         if folds is None:
             return None
         scores = np.empty((len(self.y), 2))

@@ -13,7 +13,7 @@ from manifill.evaluation._metrics import METRICS
 class FoldScores:
     """Each fold's ``outcomes`` list the same methods, "none" first, each with every classifier."""
 
-    def __init__(self, outcomes: list[list[Outcome]], test_share: float) -> None:
+    def __init__(self, outcomes: list[list[Outcome]], test_ratio: float) -> None:
         self.scores = pd.DataFrame(
             [
                 [fold, o.method, o.classifier, *(o.metrics or [np.nan] * len(METRICS)), o.error]
@@ -25,7 +25,7 @@ class FoldScores:
         self._methods = self.scores["method"].unique().tolist()
         shape = (len(outcomes), len(self._methods), -1)
         self._values = {m: self.scores[m].to_numpy(float).reshape(shape) for m in METRICS}
-        self._test_ratio = test_share / (1 - test_share)
+        self._test_ratio = test_ratio
 
     def _lift(self, metric: str, method: int, over: int) -> Interval:
         """Pair two methods, over the classifiers with which both always ran."""

@@ -1,7 +1,7 @@
 """The result of ``compare``: a table, a recommendation, and a page."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,12 +10,13 @@ import pandas as pd
 from sklearn.metrics import precision_recall_curve
 
 from manifill._splits import rare_classes
-from manifill._utils.types import Floats, Mask
+from manifill._utils.types import Floats, Indices
 from manifill.evaluation._compare.cross_validation import THRESHOLD, CrossValidation, Outcome
 from manifill.evaluation._compare.fold_scores import FoldScores
 from manifill.evaluation._compare.verdict import write_code, write_verdict
 from manifill.evaluation._metrics import METRICS
 from manifill.evaluation._report.projection import project
+from manifill.models._splitting import Split
 from manifill.samplers import ManifoldSampler, Oversampler
 
 
@@ -29,6 +30,8 @@ class Comparison:
         The simplest method that no other clearly beats. "none" is an answer.
     verdict : str
         The same in one sentence.
+    note : str
+        The twins, groups or time that were found, if any, and how to overrule that.
     code : str
         Python that uses the recommended method.
     table : pandas.DataFrame
@@ -40,30 +43,34 @@ class Comparison:
 
     recommended: str
     verdict: str
+    note: str
     code: str
     metric: str
     table: pd.DataFrame
     scores: pd.DataFrame
     _validation: CrossValidation = field(compare=False)
-    _tests: list[Mask] = field(compare=False)
+    _tests: list[Indices] = field(compare=False)
     _outcomes: list[list[Outcome]] = field(compare=False)
 
     @classmethod
     def of(
         cls,
         validation: CrossValidation,
-        tests: list[Mask],
+        folds: list[Split],
         outcomes: list[list[Outcome]],
         metric: str,
-        carried: dict[Any, str],
+        groups: Any,
+        time: Any,
     ) -> Self:
-        scores = FoldScores(outcomes, float(np.mean(tests)))
+        """``groups`` and ``time`` are as they were given to ``compare``."""
+        trains, tests = map(list, zip(*folds, strict=True))
+        scores = FoldScores(outcomes, sum(map(len, tests)) / sum(map(len, trains)))
         table, chosen = scores.table(), scores.simplest_unbeaten(metric)
-        verdict = write_verdict(table, chosen, metric, validation)
-        code = write_code(
-            chosen, replace(validation, columns=carried | dict(validation.columns or {}) or None)
+        verdict, note = write_verdict(table, chosen, metric, validation), validation.splitter.note
+        code = write_code(chosen, validation, groups, time)
+        return cls(
+            chosen, verdict, note, code, metric, table, scores.scores, validation, tests, outcomes
         )
-        return cls(chosen, verdict, code, metric, table, scores.scores, validation, tests, outcomes)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, ready for JSON."""
@@ -74,6 +81,7 @@ class Comparison:
         return {
             "recommended": self.recommended,
             "verdict": self.verdict,
+            "note": self.note,
             "code": self.code,
             "metric": self.metric,
             "classes": dict(zip(map(str, labels), counts, strict=True)),
@@ -95,7 +103,7 @@ class Comparison:
             validation.classes[validation.codes],
             sampler,
             validation.columns,
-            validation.groups,
+            validation.splitter.groups,
         )
         page = comparison_page(self.to_dict(), METRICS, self._curves(), rows | {"method": name})
         if path is not None:
@@ -127,7 +135,9 @@ class Comparison:
         shown = self.table.set_index("method")[[*METRICS, *interval]]
         shown.columns = [*METRICS, "lift", "low", "high"]
         failures = [f"{m} failed {e}" for m, e in self.table[["method", "error"]].to_numpy() if e]
-        return "\n".join([self.verdict, "", shown.round(3).to_string(), *failures])
+        return "\n".join(
+            [f"{self.verdict}\n{self.note}".strip(), "", shown.round(3).to_string(), *failures]
+        )
 
     def _repr_html_(self) -> str:
         from manifill.evaluation._report.pages import render

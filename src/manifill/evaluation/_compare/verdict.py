@@ -31,9 +31,10 @@ def write_verdict(
     table: pd.DataFrame, chosen: str, metric: str, validation: CrossValidation
 ) -> str:
     name, row = METRICS[metric], table.set_index("method").loc[chosen]
-    counts = units_per_class(validation.codes, validation.units)
+    counts = units_per_class(validation.codes, validation.splitter.units)
     has_copies = counts.sum() < len(validation.codes)
-    unit = "groups" if validation.groups is not None else "different rows" if has_copies else "rows"
+    has_groups = validation.splitter.groups is not None
+    unit = "groups" if has_groups else "different rows" if has_copies else "rows"
     rarest = f"{counts.min():,} {unit} of class {validation.classes.tolist()[counts.argmin()]!r}"
     if chosen != NONE:
         lift, low, high = (row[f"{metric}_{end}"] for end in ("lift", "low", "high"))
@@ -69,7 +70,9 @@ def _import(cls: type) -> str:
     return f"from {module} import {cls.__name__}"
 
 
-def write_code(chosen: str, validation: CrossValidation) -> str:
+def write_code(
+    chosen: str, validation: CrossValidation, groups: Any = None, time: Any = None
+) -> str:
     """Write the Python that fits the chosen method, around the last classifier compared."""
     classifier, more = clone(list(validation.classifiers.values())[-1]), ""
     imports = set()
@@ -90,8 +93,9 @@ def write_code(chosen: str, validation: CrossValidation) -> str:
         model = TunedThresholdClassifierCV(model)
     parts = [model, *(part for part in model.get_params().values() if hasattr(part, "fit"))]
     imports |= {_import(type(part)) for part in parts}
-    if isinstance(model, OversampledClassifier) and validation.groups is not None:
-        more = ", groups=groups"
+    for name, given in {"groups": groups, "time": time}.items():
+        if isinstance(model, OversampledClassifier) and given is not None:
+            more += f", {name}={repr(given) if isinstance(given, str | int) else name}"
     lines = [*sorted(imports), "", f"model = {_source(model)}", f"model.fit(X, y{more})"]
     if chosen == THRESHOLD and len(validation.classes) > 2:
         lines.append("# Predict the class whose probability is largest relative to its share of y.")

@@ -1,0 +1,49 @@
+"""Target encoding: a category of many levels, as the rate of each class at each level."""
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import type_of_target
+
+from manifill._utils.dependence import explained_variance
+from manifill._utils.types import Floats, Indices
+
+N_FOLDS = 5
+EVERY_FOLD = N_FOLDS
+_MOST_CLASSES = 10
+
+
+def outcomes(y: object) -> Floats:
+    """A column for each of the rarest classes, or the target itself if it is a quantity."""
+    values = np.asarray(y)
+    values = values.reshape(len(values), -1)
+    if values.shape[1] > 1 or (values.dtype.kind == "f" and type_of_target(values) == "continuous"):
+        return values.astype(float)
+    codes = pd.factorize(values[:, 0], use_na_sentinel=False)[0]
+    if values.dtype.kind in "iuf" and codes.max() >= 2 * _MOST_CLASSES:
+        return values.astype(float)
+    rarest = np.argsort(np.bincount(codes), kind="stable")[:-1][:_MOST_CLASSES]
+    return (codes[:, None] == rarest).astype(float)
+
+
+class LevelRates:
+    """Each level's mean outcome, shrunk towards the overall mean as in a random-effects model.
+
+    A fitted row is encoded by the other folds alone, or its own label would give it away.
+    """
+
+    def __init__(self, levels: Indices, outcomes: Floats, folds: Indices) -> None:
+        # An unseen level is -1, and so takes the last place, which stays empty.
+        shape = (N_FOLDS, levels.max() + 2)
+        sums, counts = np.zeros((*shape, outcomes.shape[1])), np.zeros((*shape, 1))
+        np.add.at(sums, (folds, levels), outcomes - outcomes.mean(axis=0))
+        np.add.at(counts, (folds, levels), 1)
+        sums, counts = (
+            np.append(a.sum(axis=0) - a, [a.sum(axis=0)], axis=0) for a in (sums, counts)
+        )
+        between = explained_variance(levels, outcomes).clip(0, 0.9)
+        rates = between * sums / (between * counts + 1 - between)
+        self.width = outcomes.shape[1]
+        self._rates = rates / rates[folds, levels].std(axis=0).clip(1e-12)
+
+    def __call__(self, levels: Indices, folds: Indices | int = EVERY_FOLD) -> Floats:
+        return self._rates[folds, levels]
