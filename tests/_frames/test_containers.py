@@ -65,8 +65,12 @@ def test_roles_follow_the_dtypes(to_frame):
     frame, y = every_dtype()
     roles = ManifoldSampler().fit(to_frame(frame), y).roles_
     assert {c for c in roles if roles[c] == "carry"} == {"huge"}
-    assert roles["nanoseconds"] == "category"
-    assert {c for c in roles if roles[c] == "category"} == {"text", "ordered", "flag"}
+    assert {c for c in roles if roles[c] == "category"} == {
+        "text",
+        "ordered",
+        "flag",
+        "nanoseconds",
+    }
 
 
 def test_every_library_gets_the_same_numbers(to_frame):

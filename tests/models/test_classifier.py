@@ -17,6 +17,7 @@ from manifill.models import TableEncoder
 from tests.support import blobs, frame_with
 
 TRAIN, TEST = blobs(60, 2940, 5, 0, shift=0.9), blobs(400, 19_600, 5, 1, shift=0.9)
+too_few = pytest.mark.filterwarnings("ignore:Class 1 has only")
 
 
 def wrap(estimator=None, **settings):
@@ -61,14 +62,14 @@ def test_the_rare_class_may_sort_first():
     assert ((model.predict(TEST[0]) == "ill") == (model.predict_proba(TEST[0])[:, 0] >= 0.1)).all()
 
 
-@pytest.mark.parametrize("n_rare", [2, 3, 5])
+@pytest.mark.parametrize("n_rare", [pytest.param(2, marks=too_few), 3, 5])
 def test_a_tiny_class_gets_its_rate(n_rare):
     model = wrap(RandomForestClassifier(10), n_draws=2).fit(*blobs(n_rare, 200 - n_rare, shift=0.5))
     fresh = blobs(10 * n_rare, 2000 - 10 * n_rare, seed=1, shift=0.5)[0]
     assert model.predict_proba(fresh)[:, 1].mean() == pytest.approx(n_rare / 200, rel=0.35)
 
 
-@pytest.mark.filterwarnings("ignore:Class 1 has only")
+@too_few
 def test_a_class_that_cannot_be_split_is_shifted_to_its_share():
     X, y = blobs(1, 199, 2, shift=0.5)
     model = wrap().fit(X, y)

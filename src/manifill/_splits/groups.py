@@ -13,8 +13,8 @@ from manifill._utils.types import Floats, Indices, Mask
 _FEWEST_GROUPS = 8
 _LARGEST_SHARE = 0.25
 _LEAST_AGREEMENT = 0.3
-_LEAST_LEAK = 0.1
-_LARGEST_PLAIN_GROUP = 25
+_LEAST_LEAK = 0.04
+_LARGEST_PLAIN_GROUP = 10
 
 
 def find_groups(survey: Survey, allowed: Mask) -> int | None:
@@ -29,8 +29,8 @@ def find_groups(survey: Survey, allowed: Mask) -> int | None:
         agreement, beyond_neighbours, size = labels
         features = survey.features() if features is None else features
         likeness = _likeness(features, survey.levels[j], j)
-        leak = agreement * (agreement + beyond_neighbours) / 2 * likeness
-        is_small_and_pure = size <= _LARGEST_PLAIN_GROUP and beyond_neighbours > size / (size + 4)
+        leak = agreement * ((agreement + beyond_neighbours) / 2) ** 2 * likeness
+        is_small_and_pure = size <= _LARGEST_PLAIN_GROUP and beyond_neighbours > size / (size + 2.5)
         if leak > _LEAST_LEAK or is_small_and_pure:
             is_id = survey.roles[j] != Role.numeric or _is_whole(survey.values[j])
             found.append((agreement * likeness, is_id, _density(survey, j), j))
@@ -78,7 +78,7 @@ def _label_agreement(survey: Survey, j: int) -> tuple[float, float, float] | Non
     counts, sizes = counts.reshape(-1, 2)[sizes > 0], sizes[sizes > 0]
     rare = counts[:, 1]
     # Measurements repeat now and then; the rows of groups do so as a rule, in every class.
-    usual = (0.5 if survey.roles[j] == Role.numeric else 0.2) / survey.weights
+    usual = (0.7 if survey.roles[j] == Role.numeric else 0.2) / survey.weights
     repeats = (counts[sizes > 1].sum(axis=0) > usual * counts.sum(axis=0)).all()
     if not repeats or (rare > 1).sum() < 2 or sizes.max() > _LARGEST_SHARE * len(levels):
         return None

@@ -1,7 +1,8 @@
 """A classifier that oversamples inside ``fit`` and still gives honest probabilities."""
 
+import warnings
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
-from itertools import chain
 from numbers import Integral
 from typing import Any, Self
 
@@ -115,13 +116,15 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         rows = real.weighty(np.arange(len(real.codes)))
         folds = self._folds(real, rows, splitter, rng) * min(self.n_draws, _DRAWS_PER_FOLD)
         whole = real if len(rows) == len(real.codes) else real.take(rows)
-        parts = chain([whole] * self.n_draws, (real.take(train) for train, _ in folds))
-        seeds = [as_seed(rng) for _ in range(self.n_draws + len(folds))]
+
+        def fit_each(parts: Iterable[TrainingData]) -> list[Any]:
+            draws = (delayed(part.fit_draw)(estimator, sampler, as_seed(rng)) for part in parts)
+            return Parallel(self.n_jobs)(draws)
+
         with warning_filters_restored():
-            self.estimators_ = Parallel(self.n_jobs)(
-                delayed(part.fit_draw)(estimator, sampler, seed)
-                for part, seed in zip(parts, seeds, strict=True)
-            )
+            self.estimators_ = fit_each([whole] * self.n_draws)
+            warnings.filterwarnings("ignore", "Class .* distinct row")  # true only of a fold
+            self.estimators_ += fit_each(real.take(train) for train, _ in folds)
         self.calibration_ = "folds" if folds else "prior"
         self._calibrate(real, [test for _, test in folds] or [rows])
         return self
