@@ -74,12 +74,20 @@ def _timelines(survey: Survey, is_clock: Mask) -> Iterator[Timeline]:
         return Timeline(axis, order, np.zeros(len(order), np.int8))
 
     yield from (plain := [*map(along, np.flatnonzero(is_clock).tolist()), along(ROW_ORDER)])
-    yield from map(along, np.flatnonzero(is_number).tolist())
+    yield from (numbers := [*map(along, np.flatnonzero(is_number).tolist())])
+    plain += [line for line in numbers if _is_even(survey.values[line.axis, line.order])][:2]
     keys = np.flatnonzero((n_levels > 1) & (n_levels <= len(survey.rows) / 20))
     for key in keys[np.argsort(-survey.roles[keys], kind="stable")][:_MOST_SERIES_KEYS]:
         for axis, order, _ in plain:
             order = order[np.argsort(survey.levels[key, order].astype(np.int16), kind="stable")]
             yield Timeline(axis, order, survey.levels[key, order])
+
+
+def _is_even(ordered: Floats) -> bool:
+    """Whether values are spread evenly over their range, as the times of readings are."""
+    with np.errstate(all="ignore"):
+        shares = (ordered - ordered[0]) / (ordered[-1] - ordered[0])
+    return bool(np.abs(shares - np.linspace(0, 1, len(ordered))).max() < 0.1)
 
 
 def _bursts(is_rare: Mask, line: Timeline, least_agreement: float) -> float:
