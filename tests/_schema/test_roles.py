@@ -2,8 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from manifill import ManifoldSampler
+from manifill._frames import as_table
+from manifill._schema import row_counters
 from tests.support import frame_with, new_rows
 
 DEFAULT = ManifoldSampler(random_state=0)
@@ -58,3 +61,46 @@ def test_numbers_and_dates_that_only_look_free_stay_valid(oversampler):
     assert pd.to_datetime(new["packed"].astype(str), errors="coerce").notna().all()
     assert (new["month"].dt.day == 1).all()
     assert (new["local"].dt.hour == 0).all()
+
+
+def drawn_from(values):
+    return lambda rng, n: rng.choice(values, n)
+
+
+def test_codes_are_never_interpolated_and_are_carried_only_if_they_do_not_recur():
+    rng = np.random.default_rng(0)
+    vocabulary, frequency = rng.permutation(30_000)[:2000], 1 / np.arange(1, 2001)
+    makers = {
+        "ZIP Code": drawn_from(np.arange(90_001, 90_150)),
+        "zip_code": drawn_from([*np.arange(90_001.0, 90_150), np.nan]),
+        "machine_id": drawn_from(np.arange(30)),
+        "word": lambda rng, n: rng.choice(vocabulary, n, p=frequency / frequency.sum()),
+        "area": drawn_from(rng.integers(10_000, 99_999, 120)),
+        "policy_number": lambda rng, n: rng.integers(10**8, size=n),
+        "accountNo": lambda rng, n: rng.integers(10**8, size=n),
+        "member": lambda rng, n: pd.Categorical(range(n)),
+    }
+    X, y = frame_with(100, 900, **makers)
+    sampler = ManifoldSampler(random_state=0)
+    new = sampler.fit_resample(X, y)[0][len(y) :]
+    assert [sampler.roles_[name] for name in makers] == ["category"] * 5 + ["carry"] * 3
+    assert all(new[name].isin(X[name]).all() for name in makers)
+
+
+@pytest.mark.parametrize(
+    "amounts",
+    [
+        lambda rng, n: np.sort(rng.choice(100_000, n, replace=False)),
+        lambda rng, n: rng.integers(1, 50, n).cumsum(),
+        lambda rng, n: np.where(rng.random(n) < 0.9, 500 * rng.integers(99, size=n), range(n)),
+    ],
+)
+def test_sorted_or_heaped_amounts_are_numbers(amounts):
+    X, y = frame_with(100, 1900, number_of_cents=amounts)
+    assert ManifoldSampler().fit(X, y).roles_["number_of_cents"] == "numeric"
+
+
+def test_a_row_number_is_known_in_a_thin_sample_of_its_table():
+    X, _ = frame_with(line=lambda rng, n: rng.choice(100_000, n, replace=False))
+    assert row_counters(as_table(X), 100_000) == {"line": "carry"}
+    assert row_counters(as_table(X), len(X)) == {}

@@ -1,19 +1,24 @@
 """``OversampledClassifier`` gives honest probabilities and a useful threshold."""
 
+import imblearn.pipeline
 import numpy as np
 import pytest
 from imblearn.over_sampling import SMOTE
-from sklearn import metrics
+from scipy import sparse
+from sklearn import config_context, metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import TimeSeriesSplit, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from manifill import OversampledClassifier
+import manifill
+from manifill import ManifoldSampler, OversampledClassifier
 from manifill.models import TableEncoder
+from tests._splits.tables import hours, readings, shops, visits
 from tests.support import blobs, frame_with
 
 TRAIN, TEST = blobs(60, 2940, 5, 0, shift=0.9), blobs(400, 19_600, 5, 1, shift=0.9)
@@ -135,3 +140,94 @@ def test_ids_and_groups_stay_hidden_although_new_rows_repeat_them():
     model.fit(X, np.sort(y), groups=[f"ward {ward}" for ward in X["ward"]])
     moved = X.assign(record=X["record"] + 1000, ward=X["ward"] + 200)
     np.testing.assert_array_equal(model.predict_proba(moved), model.predict_proba(X))
+
+
+def encoded(classifier, **settings):
+    return wrap(make_pipeline(TableEncoder(), classifier), n_draws=1, **{"cv": 3} | settings)
+
+
+def test_found_groups_are_hidden_and_honoured():
+    X, y, patient = visits()
+    X["who"] = patient + 0.5
+    with pytest.warns(UserWarning, match="same 'who'"):
+        model = encoded(KNeighborsClassifier()).fit(X, y)
+    told = encoded(KNeighborsClassifier()).fit(X, y, groups="who")
+    np.testing.assert_array_equal(model.predict_proba(X.drop(columns="who")), told.predict_proba(X))
+    assert "'who'" in model.note_
+
+
+def test_bursts_in_time_do_not_make_it_overconfident():
+    X, y = readings()
+    times, fresh = hours(len(y)), readings(seed=1)[0]
+    with pytest.warns(UserWarning, match="by time"):
+        found = encoded(KNeighborsClassifier()).fit(X, y)
+    told = encoded(KNeighborsClassifier()).fit(X, y, time=times)
+    own = encoded(KNeighborsClassifier(), cv=TimeSeriesSplit(2)).fit(X, y)
+    blind = encoded(KNeighborsClassifier()).fit(X, y, time=False)
+    *honest, misled = (m.predict_proba(fresh)[:, 1].std() for m in (found, told, own, blind))
+    assert max(honest) < misled / 2
+
+
+def test_a_code_of_many_levels_predicts_and_one_of_noise_does_no_harm():
+    def make(seed):
+        X, y, shop = shops(200, seed=seed)
+        return X.assign(zip_code=shop + 10_000, town_id=shops(400, seed=seed + 7)[2]), y
+
+    X, y = make(1)
+    model = encoded(RandomForestClassifier(20, min_samples_leaf=5), cv=2).fit(*make(0))
+    assert metrics.roc_auc_score(y, model.predict_proba(X)[:, 1]) > 0.85
+
+
+def test_any_estimator_gets_its_columns_by_name(to_frame):
+    X, y = frame_with()
+    model = wrap(n_draws=1, cv=2).fit(to_frame(X), y)
+    later = X[["b", "a"]].assign(extra="text")
+    np.testing.assert_array_equal(
+        model.predict_proba(to_frame(later)), model.predict_proba(to_frame(X))
+    )
+    with pytest.raises(ValueError, match=r"lacks the column\(s\) 'b'"):
+        model.predict(to_frame(X[["a"]]))
+
+
+@pytest.mark.parametrize("fitted", [np.array, sparse.csr_array])
+def test_the_default_takes_sparse_rows(fitted):
+    X, y = blobs()
+    model = OversampledClassifier(n_draws=1, cv=2, random_state=0).fit(fitted(X), y)
+    np.testing.assert_array_equal(model.predict_proba(sparse.csc_array(X)), model.predict_proba(X))
+
+
+def test_weights_are_routed():
+    X, y = blobs()
+    weights, model = np.where(y, 5, 1), encoded(LogisticRegression())
+    expected = model.fit(X, y, weights).predict_proba(X)
+    with config_context(enable_metadata_routing=True):
+        routed = make_pipeline(model).fit(X, y, sample_weight=weights)
+        np.testing.assert_array_equal(routed.predict_proba(X), expected)
+        model.set_score_request(sample_weight=True)
+        scores = cross_validate(model, X, y, cv=2, params={"sample_weight": weights})
+    assert scores["test_score"].min() > 0.8
+
+
+def test_weights_past_a_sampler_are_refused_with_the_way_that_works():
+    X, y = blobs()
+    with config_context(enable_metadata_routing=True):
+        classifier = LogisticRegression().set_fit_request(sample_weight=True)
+        pipeline = imblearn.pipeline.make_pipeline(ManifoldSampler(), classifier)
+        with pytest.raises(ValueError, match="Use OversampledClassifier"):
+            pipeline.fit(X, y, sample_weight=np.ones(len(y)))
+    with pytest.raises(ValueError, match="Use OversampledClassifier"):
+        wrap(pipeline).fit(X, y, np.ones(len(y)))
+
+
+@pytest.mark.parametrize("quantity", [lambda u: 18 + 69 * u, lambda u: -20 * np.log(u)])
+def test_a_whole_number_quantity_is_no_target(quantity):
+    X, rng = blobs(0, 600)[0], np.random.default_rng(0)
+    for fit in (wrap().fit, ManifoldSampler().fit):
+        with pytest.raises(ValueError, match="regression"):
+            fit(X, quantity(rng.random(600)).astype(int))
+    assert len(ManifoldSampler("pca").fit(X, np.arange(600) % 30).manifolds_) == 29
+
+
+def test_the_public_modules_need_no_import_of_their_own(monkeypatch):
+    monkeypatch.delitem(vars(manifill), "evaluation", raising=False)
+    assert manifill.evaluation.TableEncoder is TableEncoder

@@ -20,7 +20,9 @@ def _as_text(levels: pa.Array) -> pa.Array:
     """Spell levels so that they match in any dtype: True, "true", 1.0 and 1 are all "1"."""
     if pa.types.is_floating(levels.type) and not (cells.to_floats(levels) % 1).any():
         levels = levels.cast(pa.int64(), safe=False)
-    text = levels.cast(pa.large_string(), safe=False)
+    if "binary" in str(levels.type):
+        levels = pa.array([level.hex() for level in levels.to_pylist()])
+    text = levels.cast(pa.large_string())
     if pa.types.is_boolean(levels.type) or cells.is_text(levels.type):
         flags = pc.index_in(text, pa.array(["false", "true", "False", "True", "FALSE", "TRUE"]))
         return pc.coalesce(pc.bit_wise_and(flags, 1).cast(text.type), text)

@@ -137,9 +137,11 @@ def _infer_labels(
     is_whole = (table.kinds[numbers] <= Kind.WHOLE) & identifiers.whole_columns(sample)
     whole, ordered = numbers[is_whole], np.sort(sample[:, is_whole], axis=0)
     is_code = identifiers.is_named_like_a_code
-    coded = [j for j in whole if roles[j] == Role.carry or is_code(table.names[j])]
+    is_too_long = (roles == Role.carry) & (table.kinds == Kind.WHOLE)
+    coded = [j for j in whole if is_too_long[j] or is_code(table.names[j])]
     if find_codes:
-        roles[whole[identifiers.scattered_codes(sample, is_whole, ordered)]] = Role.category
+        scattered = whole[identifiers.scattered_codes(sample, is_whole, ordered)]
+        roles[scattered] = np.maximum(roles[scattered], Role.category)
     for position in [*coded, *np.flatnonzero(table.kinds > Kind.DECIMAL)]:
         column = table.column(position)
         roles[position] = _label_role(column.take(rows) if stride > 1 else column, stride)

@@ -48,10 +48,10 @@ def find_time(survey: Survey) -> Timeline | None:
             n_bursts = _bursts(survey.is_rare, line, _FAINT_AGREEMENT)
             if n_bursts > _MANY_BURSTS or (n_bursts > _SEVERAL_BURSTS and drifts(survey, line)):
                 return line
-        elif _bursts(survey.is_rare, line, _CLEAR_AGREEMENT) > _MANY_BURSTS and drifts(
-            survey, line
-        ):
-            return line
+        elif _bursts(survey.is_rare, line, _CLEAR_AGREEMENT) > _MANY_BURSTS:
+            ticks = None if line.axis == ROW_ORDER else survey.levels[line.axis]
+            if drifts(survey, line, ticks):
+                return line
     return None
 
 
@@ -66,7 +66,8 @@ def _clocks(survey: Survey) -> Mask:
 def _timelines(survey: Survey, is_clock: Mask) -> Iterator[Timeline]:
     """Clocks and the order of the rows, then other numbers, then one series a machine."""
     n_levels = survey.levels.max(axis=1) + 1
-    is_number = ~is_clock & (n_levels >= _FEWEST_TICKS) & (survey.roles != Role.category)
+    is_number = (survey.roles != Role.category) & ~np.isnan(survey.values).all(axis=1)
+    is_number &= ~is_clock & (n_levels >= _FEWEST_TICKS)
 
     def along(axis: int) -> Timeline:
         values = survey.rows if axis == ROW_ORDER else survey.values[axis]
@@ -149,21 +150,29 @@ def folds_in_time(codes: Indices, moments: Indices, n_folds: int) -> Indices | N
         folds = np.searchsorted(cuts, moments, side="right")
         if (units_per_class(codes, folds) == k).all():
             return folds
+    places, counts = _places_within_classes(codes, moments)
     for k in range(most, 1, -1):
-        folds = (_shares_within_classes(codes, moments) * k).astype(np.intp)
+        folds = places * k // counts
         if (units_per_class(codes, folds) == k).all():
             return folds
     return None
 
 
 def latest_rows(codes: Indices, moments: Indices, share: float) -> Mask:
-    """Choose about the last ``share`` of the rows, with rows of the rarest class on both sides."""
+    """Choose about the last ``share`` of the rows, with rows of the rarest class on both sides.
+
+    If some class is then missing from a side, each class is cut at a moment of its own.
+    """
     rare = np.sort(moments[codes == rare_classes(codes)[0]])
     slack = min(share, 1 - share) / 8
     window = _at_shares(np.sort(moments), 1 - share + np.array([-slack, slack]))
     earliest, latest = _at_shares(rare, np.array([(1 - share) / 4, 1 - share / 4]))
     start, stop = window.clip(min(max(earliest, rare[0] + 1), latest), latest)
-    return moments >= _quietest(rare, start - 1, stop)
+    held = moments >= _quietest(rare, start - 1, stop)
+    if all(np.bincount(codes[side], minlength=codes.max() + 1).all() for side in (held, ~held)):
+        return held
+    places, counts = _places_within_classes(codes, moments)
+    return places >= np.rint((1 - share) * counts).clip(1, counts - 1)
 
 
 def _at_shares(ordered: Indices, shares: Floats) -> Indices:
@@ -177,11 +186,10 @@ def _quietest(rare: Indices, after: int, until: int) -> int:
     return int(cuts[np.minimum(cuts - rare[following - 1], rare[following] + 1 - cuts).argmax()])
 
 
-def _shares_within_classes(codes: Indices, moments: Indices) -> Floats:
-    """For each row, the share of earlier moments among those with the same rarest class."""
+def _places_within_classes(codes: Indices, moments: Indices) -> tuple[Indices, Indices]:
+    """Rank each row's moment among those with the same rarest class, and count those."""
     stratum = strata(codes, moments)[0]
-    shares = np.empty(len(stratum))
-    for value in np.unique(stratum):
-        members = np.flatnonzero(stratum == value)
-        shares[members] = np.arange(len(members)) / len(members)
-    return shares[moments]
+    places, counts = np.empty(len(stratum), np.intp), np.bincount(stratum)
+    for value, count in enumerate(counts):
+        places[stratum == value] = np.arange(count)
+    return places[moments], counts[stratum][moments]

@@ -20,18 +20,27 @@ def compared_columns(survey: Survey, is_seen: Mask) -> Indices:
     """Choose the columns in which twins agree, or none if equal rows are only to be expected.
 
     They are those that a classifier sees. A few whose values hardly ever repeat may be ids all
-    the same, and are left out if the rest would not make two rows equal by chance.
+    the same, and are left out if rows that agree in the rest would then still be copies.
     """
     n, is_seen = len(survey.rows), is_seen.copy()
-    seen = survey.columns[is_seen[survey.columns]]
-    sizes = [np.bincount(levels + 1) for levels in survey.levels[is_seen[survey.columns]]]
-    surprise = np.array([-np.log(((size / n) ** 2).sum()) for size in sizes])
-    if len(seen) == is_seen.sum() and surprise.sum() < np.log(n / 5):
+    seen, levels = (part[is_seen[survey.columns]] for part in (survey.columns, survey.levels))
+    sizes = [np.bincount(column + 1) for column in levels]
+    entropy = np.array([-np.log(((size / n) ** 2).sum()) for size in sizes])
+    if len(seen) == is_seen.sum() and entropy.sum() < np.log(n / 5):
         return seen[:0]
     is_unique = np.array([np.count_nonzero(size) > 0.99 * n for size in sizes], bool)
-    if is_unique.sum() <= _MOST_IDS and surprise[~is_unique].sum() > 1.5 * np.log(n):
-        is_seen[seen[is_unique]] = False
+    n_rows = survey.weights[survey.is_rare * 1].sum()
+    rest_identify = entropy[~is_unique].sum() > 1.5 * np.log(n_rows)
+    if 0 < is_unique.sum() <= _MOST_IDS and rest_identify:
+        alike = numbered(stream(0).integers(2**62, size=(~is_unique).sum()) @ levels[~is_unique])
+        is_seen[seen[is_unique]] = not _share_labels(alike, survey.is_rare)
     return np.flatnonzero(is_seen)
+
+
+def _share_labels(sets: Indices, is_rare: Mask) -> bool:
+    """Whether the other rows of a rare row's set are nearly all rare, as copies would be."""
+    n_rare, sizes = np.bincount(sets, is_rare), np.bincount(sets)
+    return bool(n_rare @ (n_rare - 1) >= 0.9 * n_rare @ (sizes - 1))
 
 
 def fingerprints(table: Table, columns: Indices) -> Indices:

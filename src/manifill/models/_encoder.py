@@ -84,14 +84,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> Any:
         """Fit, and encode the same rows so that no row's own label gives it away."""
-        return self.fit(X, y, groups).transform_draw(X, slice(None))
+        return self.fit(X, y, groups).transform(X, sources=slice(None))
 
-    def transform(self, X: Any) -> Any:
-        """Encode rows. Their columns may be in any order, and carried ones may be absent."""
-        return self.transform_draw(X, None)
+    def transform(self, X: Any, *, sources: Indices | slice | None = None) -> Any:
+        """Encode rows. Their columns may be in any order, and carried ones may be absent.
 
-    def transform_draw(self, X: Any, sources: Indices | slice | None) -> Any:
-        """Encode training rows, each of which is, or was drawn from, the fitted row ``sources``."""
+        For resampled training rows, ``sources`` has the fitted row that each is or was drawn from.
+        """
         check_is_fitted(self)
         table, encoder = as_table(X), self._encoder
         places = find_columns(table, self._names, self.is_seen, type(self).__name__)

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from manifill._frames import Sources, Table, Target, read_groups
 from manifill._rules import Bounds, RuleSet
 from manifill._schema import Overrides, Sample
+from manifill._utils.estimators import NO_WEIGHTS_PAST_A_SAMPLER
 from manifill._utils.limits import check_memory
 from manifill._utils.messages import listed
 from manifill._utils.parallel import single_threaded_blas
@@ -65,7 +66,7 @@ class Oversampler(TableSampler, BaseOverSampler):
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
-    __metadata_request__fit_resample = {"groups": True}  # noqa: RUF012
+    __metadata_request__fit_resample = {"groups": True, "sample_weight": True}  # noqa: RUF012
 
     sampling_strategy: Strategy = "auto"
     columns: Overrides = None
@@ -92,11 +93,16 @@ class Oversampler(TableSampler, BaseOverSampler):
         self._fit(X, y, groups)
         return self
 
-    def fit_resample(self, X: Any, y: Any, groups: Any = None) -> tuple[Any, Any]:
+    def fit_resample(
+        self, X: Any, y: Any, groups: Any = None, sample_weight: None = None
+    ) -> tuple[Any, Any]:
         """Return the real rows, untouched and in order, and then the new ones.
 
         Both come back in the containers, columns and dtypes that they were given in.
+        ``sample_weight`` is taken only to say what to use instead.
         """
+        if sample_weight is not None:
+            raise ValueError(NO_WEIGHTS_PAST_A_SAMPLER)
         table, target = self._fit(X, y, groups)
         n_rows = table.n_rows + sum(self._counts.values())
         check_memory(n_rows * table.row_bytes, f"A result of {n_rows:,} rows")

@@ -132,7 +132,7 @@ class _Fold:
                 columns={**(self.validation.columns or {}), **(sampler.columns or {})}
             )
             table, labels = resample(sampler.set_params(n_jobs=1), self.table, labels, self.groups)
-            X = self.encoder.transform_draw(table, source_rows(sampler, len(self.y)))
+            X = self.encoder.transform(table, sources=source_rows(sampler, len(self.y)))
         else:
             X, labels = resample(sampler, self.X, labels, self.groups)
         return X, np.searchsorted(self.validation.classes, labels)
