@@ -1,25 +1,85 @@
-"""What every rule must do."""
+"""What every rule must do.
 
+A rule's methods take ``values``, the cells of its ``columns`` in some new rows, and ``seeds``,
+each row's seed as a position in the `Sample`. They run on several threads at once.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Protocol, Self
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Self
 
-from manifill._schema import Sample
+import numpy as np
+
+from manifill._utils.arrays import as_run
 from manifill._utils.types import Floats, Indices, Mask
 
 
-class Rule(Protocol):
-    """Something that real rows satisfy, and new rows therefore must.
+@dataclass(frozen=True, eq=False)
+class Rule(ABC):
+    """Something that real rows satisfy.
 
-    ``rows`` are new values of the sample's numeric columns. ``seeds`` gives each one's seed, as a
-    position in the sample that the rule was learned from.
+    ``columns`` ascend, and count within the sample's numeric columns. ``copied`` has the table's
+    positions of the other columns that the rule names, which must stay with their seed.
     """
 
-    @classmethod
-    def learn(cls, sample: Sample, bounds: Floats) -> Sequence[Self]:
-        """Find the rules of this kind. ``bounds`` is each column's least and greatest value."""
+    columns: Indices
+    _: KW_ONLY
+    text: str = ""
+    copied: tuple[int, ...] = ()
 
-    def check(self, rows: Floats, seeds: Indices) -> Mask:
+    @abstractmethod
+    def check(self, values: Floats, seeds: Indices) -> Mask:
         """Which rows keep the rule."""
 
+
+class ColumnRule(Rule):
+    """A rule that is restored cell by cell. The last axis of its every array follows `columns`."""
+
+    @abstractmethod
+    def restore(self, values: Floats, seeds: Indices) -> None:
+        """Make every cell keep the rule, in place. ``values`` is C-contiguous."""
+
+    def check(self, values: Floats, seeds: Indices) -> Mask:
+        self.restore(restored := values.copy(), seeds)
+        return ((restored == values) | np.isnan(values)).all(axis=1)
+
+    def within(self, columns: Indices) -> Self:
+        """The same rule, for rows that hold only these ``columns``."""
+        kept = np.isin(self.columns, columns)
+        arrays = {k: v.compress(kept, -1) for k, v in vars(self).items() if type(v) is np.ndarray}
+        return replace(self, **arrays | {"columns": columns.searchsorted(self.columns[kept])})
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The values that each column may take. A later rule has the last word."""
+
+    rules: Sequence[ColumnRule]
+
     def restore(self, rows: Floats, seeds: Indices) -> None:
-        """Make every row keep it, in place. Runs on several threads at once."""
+        for rule in self.rules:
+            if len(rule.columns) == rows.shape[1]:
+                rule.restore(rows, seeds)
+            else:
+                rule.restore(values := rows.take(rule.columns, axis=1), seeds)
+                rows[:, as_run(rule.columns)] = values
+
+    def within(self, columns: Indices) -> "Domain":
+        return Domain([part for r in self.rules if len((part := r.within(columns)).columns)])
+
+
+class Relation(Rule):
+    """A rule on several cells together. `Repair` moves a row that strays towards its seed."""
+
+    def restore(self, values: Floats, seeds: Indices, domain: Domain) -> None:  # noqa: B027
+        """Mend in place what can be mended directly, leaving every cell in its ``domain``."""
+
+    def strays(self, values: Floats, seeds: Indices) -> Mask:
+        """Which rows stand otherwise to the rule than their seeds do."""
+        return ~self.check(values, seeds)
+
+    @property
+    def movable(self) -> Indices:
+        """The columns to move in a row that strays."""
+        return self.columns

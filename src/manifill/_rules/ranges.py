@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from manifill._rules.base import ColumnRule
 from manifill._schema import Sample
 from manifill._schema.numbers import NumericColumns
-from manifill._utils.arrays import as_run, end_to_end, outside, tiled
-from manifill._utils.types import Floats, Indices, Mask
+from manifill._utils.arrays import end_to_end
+from manifill._utils.types import Floats, Indices
 
 
 def ordinary_bounds(numbers: NumericColumns, bounds: Floats) -> Floats:
@@ -21,53 +22,44 @@ def ordinary_bounds(numbers: NumericColumns, bounds: Floats) -> Floats:
     return ends.clip(*bounds)
 
 
-@dataclass(frozen=True)
-class NearBound:
-    """Bounds within two deviations of the median, as in skewed or flat ``columns``.
+@dataclass(frozen=True, eq=False)
+class Ranges(ColumnRule):
+    """Values beyond one of the two ``ends`` are clipped, or folded back inside.
 
-    Clipping would pile new values there, which is right only if real ones pile there too.
-    ``room`` leads from each bound to its column's median.
+    Clipping piles values on a bound that is near, as in a skewed or flat column, which is right
+    only if real ones pile there too. Otherwise ``room`` is the distance to the median, and not 0.
     """
 
-    columns: Indices
-    bound: Floats
+    ends: Floats
     room: Floats
 
     @classmethod
-    def of(cls, numbers: NumericColumns, bound: Floats, inwards: int) -> Self:
-        """``inwards`` is 1 from below, and -1 from above."""
-        room = numbers.median - bound
-        at = np.flatnonzero((inwards * room > 0) & (inwards * room < 2 * numbers.spread))
-        at = at[(numbers.ordered[at] == bound[at, None]).mean(axis=1) < 0.05]
-        return cls(at, bound[at], room[at])
+    def learn(cls, sample: Sample, bounds: Floats) -> Self:
+        numbers = sample.numbers
+        ends = ordinary_bounds(numbers, bounds)
+        room = (numbers.median - ends) * [[1], [-1]]
+        folds = (room > 0) & (room < 2 * numbers.spread) & sample.snap
+        side, at = np.nonzero(folds)
+        folds[side, at] = (numbers.ordered[at] == ends[side, at, None]).mean(axis=1) < 0.05
+        return cls(np.arange(ends.shape[1]), ends, np.where(folds, room, 0))
 
-    def fold(self, values: Floats) -> None:
-        """Move values from beyond a bound to between it and the median, in place."""
-        excess = (self.bound - values[:, as_run(self.columns)]) / self.room
-        rows, at = np.divmod(beyond := np.flatnonzero(excess > 0), len(self.columns))
-        share = 1 - 1 / (1 + excess.take(beyond))
-        values[rows, self.columns[at]] = self.bound[at] + share * self.room[at]
+    def restore(self, values: Floats, seeds: Indices) -> None:
+        wide = end_to_end(values)
+        repeats = wide.shape[1] // values.shape[1]
+        for bound, room, inwards in zip(self.ends, self.room, (1, -1), strict=True):
+            bound, clip = np.tile(bound, repeats), np.maximum if inwards > 0 else np.minimum
+            if room.any():
+                _fold(wide, bound, inwards * np.tile(room, repeats), clip)
+            else:
+                clip(wide, bound, out=wide)
 
 
-@dataclass(frozen=True)
-class Ranges:
-    """Values beyond a bound are folded back inside if it is near, and otherwise clipped."""
-
-    ends: Floats
-    near: list[NearBound]
-
-    @classmethod
-    def learn(cls, sample: Sample, bounds: Floats) -> list[Self]:
-        low, high = ends = ordinary_bounds(sample.numbers, bounds)
-        near = [NearBound.of(sample.numbers, low, 1), NearBound.of(sample.numbers, high, -1)]
-        return [cls(tiled(ends), [bound for bound in near if sample.snap and len(bound.columns)])]
-
-    def check(self, rows: Floats, seeds: Indices) -> Mask:
-        return ~np.any(outside(rows, self.ends[:, : rows.shape[1]]), axis=1)
-
-    def restore(self, rows: Floats, seeds: Indices) -> None:
-        for bound in self.near:
-            bound.fold(rows)
-        wide = end_to_end(rows)
-        np.maximum(wide, self.ends[0, : wide.shape[1]], out=wide)
-        np.minimum(wide, self.ends[1, : wide.shape[1]], out=wide)
+def _fold(values: Floats, bound: Floats, room: Floats, clip: np.ufunc) -> None:
+    """Reflect values at the bound, the less the further beyond they are, to stay within ``room``."""
+    for row in values:  # short enough to stay in the processor's cache
+        inside = clip(row, bound)
+        excess = inside - row
+        np.multiply(excess, room, out=row)
+        excess += np.where(room == 0, np.inf, room)
+        row /= excess
+        row += inside

@@ -5,26 +5,25 @@ from typing import Self
 
 import numpy as np
 
+from manifill._rules.base import ColumnRule
 from manifill._schema import Sample
 from manifill._utils.types import Floats, Indices, Mask
 
 
-@dataclass(frozen=True)
-class SpecialValues:
-    """The ``values`` of each real row, and which of them are special."""
+@dataclass(frozen=True, eq=False)
+class SpecialValues(ColumnRule):
+    """Each seed's ``special`` values, with 0 in the cells that are ``free``."""
 
-    is_special: Mask
-    values: Floats
+    free: Mask
+    special: Floats
 
     @classmethod
-    def learn(cls, sample: Sample, bounds: Floats) -> list[Self]:
-        values = sample.numbers.values
-        is_special = sample.numbers.is_special(values)
-        return [cls(is_special, values.clip(*bounds))] if is_special.any() else []
+    def learn(cls, sample: Sample, bounds: Floats) -> Self:
+        is_special = sample.numbers.is_special(sample.numbers.values)
+        at = np.flatnonzero(is_special[sample.is_rare].any(axis=0))
+        free, values = ~is_special.take(at, axis=1), sample.numbers.values.take(at, axis=1)
+        return cls(at, free, np.where(free, 0, values.clip(*bounds[:, at])))
 
-    def check(self, rows: Floats, seeds: Indices) -> Mask:
-        same = np.isclose(rows, self.values[seeds], rtol=0, atol=0, equal_nan=True)
-        return np.all(same | ~self.is_special[seeds], axis=1)
-
-    def restore(self, rows: Floats, seeds: Indices) -> None:
-        np.putmask(rows, self.is_special.take(seeds, axis=0), self.values.take(seeds, axis=0))
+    def restore(self, values: Floats, seeds: Indices) -> None:
+        values *= self.free.take(seeds, axis=0)  # several times as fast as a masked copy
+        values += self.special.take(seeds, axis=0)

@@ -33,7 +33,8 @@ class Sample:
         groups: pa.Array | None = None,
         n_jobs: int | None = 1,
     ) -> None:
-        self.table, self.rows, self.n_rare, self.snap = table, rows, len(rare), snap
+        self.table, self.rows, self.snap = table, rows, snap
+        self.is_rare = np.isin(rows, rare)
         wanted = table.occupied(rare)
         check_memory(24 * len(rows) * int(wanted.sum()), f"Fitting on {len(rows):,} rows")
         self.schema = infer_schema(

@@ -15,6 +15,17 @@ def listed(items: Iterable[object], most: int = 5) -> str:
     return ", ".join(first if len(first) <= most else [*first[:most], "..."])
 
 
+def named(names: Iterable[str], most: int = 4) -> str:
+    """Join names, and count those past the first few.
+
+    >>> named("abcd", most=2)
+    'a, b and 2 more'
+    """
+    names = list(names)
+    shown = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
 def unknown(kind: str, name: object, known: Iterable[object]) -> ValueError:
     """Make the error for a name that does not exist, with the nearest that does."""
     by_text = {str(option).casefold(): option for option in known}

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from manifill._frames import Sources, Table, Target, read_groups
-from manifill._rules import Bounds, RuleSet
+from manifill._rules import Bounds, Rules, RuleSet
 from manifill._schema import Overrides, Sample
 from manifill._utils.estimators import NO_WEIGHTS_PAST_A_SAMPLER
 from manifill._utils.limits import check_memory
@@ -45,7 +45,10 @@ class Oversampler(TableSampler, BaseOverSampler):
         Standardise the columns for the manifold.
     snap : bool, default=True
         Keep each column's habits: its step, its repeated value, or its two values. False also
-        keeps every category with its seed.
+        keeps every category with its seed, and learns no rules.
+    rules : "auto", None or list of functions, default="auto"
+        Learn the totals, orders and holes of the real rows, and keep them in new rows whose seeds
+        do. None learns none. Functions, from a table to one bool a row, are kept as well.
     random_state : int, RandomState, Generator or None
         One seed fixes the result, whatever ``n_jobs`` is.
     n_jobs : int or None, default=-1
@@ -59,6 +62,8 @@ class Oversampler(TableSampler, BaseOverSampler):
         After ``fit_resample``, the rows of X behind each new row: seed first, padded with -1.
     roles_ : dict
         Each column's role.
+    rules_ : list of str
+        The rules that new rows keep, such as "net = gross - refund".
     sampling_strategy_ : dict
         The number of new rows of each class.
     manifolds_ : dict
@@ -73,6 +78,7 @@ class Oversampler(TableSampler, BaseOverSampler):
     bounds: Bounds = "observed"
     scale: bool = True
     snap: bool = True
+    rules: Rules = "auto"
     random_state: Seed = None
     n_jobs: int | None = -1
     verbose: bool = False
@@ -181,13 +187,14 @@ class Oversampler(TableSampler, BaseOverSampler):
             read = TrainingRows(target, list(self._counts), self._background_size(table), rng)
             settings: Any = {"scale": self.scale, "snap": self.snap, "n_jobs": self.n_jobs}
             sample = Sample(table, read.rows, read.rare, self.columns, groups=groups, **settings)
-            rules = RuleSet(sample, self.bounds)
+            rules = RuleSet(sample, target.codes, self.bounds, self.rules, self._seed)
             group_codes, classes = read_groups(groups, table.n_rows)[0], {}
             for code in self._counts:
                 classes[code] = self._fit_class(
-                    sample, target, code, *read.of_class(code), group_codes, rng
+                    sample, rules, target, code, *read.of_class(code), group_codes, rng
                 )
         self.roles_ = sample.schema.named(table)
+        self.rules_ = list(rules.lines)
         self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
         self._generator = RowGenerator(sample.numbers.positions, sample.scaler, rules, classes)
         self._seed_rows = read.rare
@@ -197,6 +204,7 @@ class Oversampler(TableSampler, BaseOverSampler):
     def _fit_class(
         self,
         sample: Sample,
+        rules: RuleSet,
         target: Target,
         code: int,
         rare: Indices,
@@ -228,5 +236,5 @@ class Oversampler(TableSampler, BaseOverSampler):
             warn_if_tiny(label, data.with_context(data.rare, slice(len(rare))))
         if (manifold := self._manifold() if data.rare.size else None) is not None:
             manifold.fit(data)
-        crossover = plan_crossover(sample, both, data) if self.snap else None
+        crossover = plan_crossover(sample, both, data, rules.copied) if self.snap else None
         return RareClass(target.rows[code], rare, rng.permutation(len(rare)), manifold, crossover)

@@ -108,8 +108,13 @@ def _distinct(rows: Indices) -> Indices:
     return np.sort(rows)[..., ::-1][..., : 2**_ROUNDS - 1]
 
 
-def plan_crossover(sample: Sample, rows: Indices, data: ManifoldData) -> Crossover | None:
-    """Plan swaps among a class's rows, which begin ``rows``, if the table has room for them."""
+def plan_crossover(
+    sample: Sample, rows: Indices, data: ManifoldData, tied: list[int]
+) -> Crossover | None:
+    """Plan swaps among a class's rows, which begin ``rows``, if the table has room for them.
+
+    The columns at the positions ``tied`` are named by rules, and so stay with their seed.
+    """
     categories, n = sample.categories, len(data.rare)
     if not len(categories.positions):
         return None
@@ -121,7 +126,7 @@ def plan_crossover(sample: Sample, rows: Indices, data: ManifoldData) -> Crossov
     matrix = sample.matrix(rows)
     matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
     sets_a_number = [(explained_variance(c, matrix) > 0.5).any() for c in codes.T]
-    stays = categories.like_labels[varies] | sets_a_number
+    stays = (categories.like_labels | np.isin(categories.positions, tied))[varies] | sets_a_number
     codes = np.hstack([codes[:, ~stays], codes[:, stays], special])
     if not len(swapped := categories.positions[varies][~stays]):
         return None
