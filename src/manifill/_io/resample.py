@@ -30,6 +30,7 @@ class Summary:
     new: dict[Hashable, int]
     test: dict[Hashable, int]
     roles: dict[Hashable, str]
+    rules: list[str]
     note: str
 
 
@@ -77,7 +78,8 @@ def resample_file(
         for raw in read_ahead(_new_rows(dataset, plan)):
             writers[0].write(raw, flags(raw, True))
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
-    return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles, note)
+    rules = getattr(fitted, "rules_", [])
+    return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles, rules, note)
 
 
 def _only(batch: pa.RecordBatch, wanted: Mask) -> pa.RecordBatch:

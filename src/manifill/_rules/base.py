@@ -7,7 +7,7 @@ each row's seed as a position in the `Sample`. They run on several threads at on
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -47,8 +47,11 @@ class ColumnRule(Rule):
     def within(self, columns: Indices) -> Self:
         """The same rule, for rows that hold only these ``columns``."""
         kept = np.isin(self.columns, columns)
-        arrays = {k: v.compress(kept, -1) for k, v in vars(self).items() if type(v) is np.ndarray}
-        return replace(self, **arrays | {"columns": columns.searchsorted(self.columns[kept])})
+        arrays: dict[str, Any] = {
+            k: v.compress(kept, axis=-1) for k, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
+        arrays["columns"] = columns.searchsorted(self.columns[kept])
+        return replace(self, **arrays)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Domain:
 class Relation(Rule):
     """A rule on several cells together. `Repair` moves a row that strays towards its seed."""
 
-    def restore(self, values: Floats, seeds: Indices, domain: Domain) -> None:  # noqa: B027
+    def restore(self, values: Floats, seeds: Indices, domain: Domain) -> None:
         """Mend in place what can be mended directly, leaving every cell in its ``domain``."""
 
     def strays(self, values: Floats, seeds: Indices) -> Mask:

@@ -10,6 +10,7 @@ from manifill._rules.date_gaps import microseconds_per_unit
 from manifill._rules.steps import Steps
 from manifill._schema import Role, Sample
 from manifill._utils.arrays import outside
+from manifill._utils.parallel import blocks
 from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_ROWS, MOST_COLUMNS = 2048, 256
@@ -143,8 +144,13 @@ class Evidence:
         gaps = np.isnan(values)
         ranks[gaps] = self.rng.integers(n, size=gaps.sum())
         by_chance = np.sort(ranks) @ (2 * np.arange(n) - n + 1.0) * 2 / n
-        ranks = ranks.T.copy()[order]
-        jumps = np.abs(ranks[:, 1:] - ranks[:, :-1]).sum(axis=1, dtype=np.int32)
+        ranks, jumps = ranks.T.copy(), np.empty((len(order), len(order)))
+        for block in blocks(len(order), ranks.size):
+            along = ranks.take(order[block].T, axis=0)
+            # Unsigned, 256 jumps of up to 255 ranks fit in 16 bits.
+            jumps[block] = (
+                np.abs(along[1:] - along[:-1]).view(np.uint16).sum(axis=0, dtype=np.uint16)
+            )
         varies = by_chance > 0
         found = (1 - jumps / np.where(varies, by_chance, 1)) * varies * varies[:, None]
         np.fill_diagonal(found, 0)

@@ -40,7 +40,7 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[ColumnRule]:
     holes &= ~(is_dominant[:, 1:] | is_dominant[:, :-1])
     rules: list[ColumnRule] = [_seen_values(evidence, at[skips])] if skips.any() else []
     if len(wide := np.flatnonzero(holes.any(axis=1) & ~skips)):
-        cuts = [ordered[j, np.flatnonzero(holes[j])[:, None] + [0, 1]].ravel() for j in wide]
+        cuts = [np.c_[ordered[j, :-1], ordered[j, 1:]][holes[j]].ravel() for j in wide]
         rules.append(_between_holes(evidence, at[wide], cuts))
     return rules
 

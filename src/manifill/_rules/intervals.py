@@ -37,7 +37,7 @@ class Interval(ColumnRule):
         return cls(evidence.place[columns], ends.reshape(2, *real.shape), real, **named)
 
     def restore(self, values: Floats, seeds: Indices) -> None:
-        """Reflect values at the end that they pass, and wrap them round to stay short of the seed."""
+        """Reflect values at the end that they pass, wrapping round to stay short of the seed."""
         inside = values.clip(*self.ends.take(seeds, axis=1))
         beyond = np.flatnonzero(np.abs(values - inside) > 0)
         end = inside.take(beyond)

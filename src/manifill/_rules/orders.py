@@ -97,7 +97,8 @@ def _flags(evidence: Evidence, comparisons: "_Comparisons") -> Iterator[Order]:
             ] = 0
             if strengths.any():
                 a, b = divmod(int(strengths.argmax()), len(strengths))
-                text = f"{evidence.name_at(position)} tells whether {evidence.name(a)} > {evidence.name(b)}"
+                comparison = f"{evidence.name(a)} > {evidence.name(b)}"
+                text = f"{evidence.name_at(position)} tells whether {comparison}"
                 rule = Order.of(evidence, a, b, text)
                 exceeds = evidence.levels_of_seeds(position) == level
                 yield replace(rule, exceeds=exceeds, copied=(*rule.copied, position))
@@ -140,8 +141,8 @@ class _Comparisons:
         for a in np.flatnonzero(likely.any(axis=1)):
             first, seconds = self._values[a], self._values[likely[a]]
             n, breaches = _misses(first, seconds, marked)
-            n_shuffled, by_chance = _misses(first, np.roll(seconds, 1, axis=1), marked)
-            by_chance = by_chance / np.maximum(n_shuffled, 1)
+            n_shuffled, shuffled = _misses(first, np.roll(seconds, 1, axis=1), marked)
+            by_chance = shuffled / np.maximum(n_shuffled, 1)
             if marked.any():
                 share = (marked & ~np.isnan(first + seconds)).sum(axis=1) / np.maximum(n, 1)
                 by_chance = np.min([by_chance, share, 1 - share], axis=0)

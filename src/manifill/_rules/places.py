@@ -1,4 +1,4 @@
-"""Two columns that fill only patches of their plane, as towns do a map, stay in the seed's patch."""
+"""Two columns that fill patches of their plane, as towns do a map, stay in the seed's patch."""
 
 from collections.abc import Sequence
 

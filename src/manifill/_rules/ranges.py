@@ -55,7 +55,7 @@ class Ranges(ColumnRule):
 
 
 def _fold(values: Floats, bound: Floats, room: Floats, clip: np.ufunc) -> None:
-    """Reflect values at the bound, the less the further beyond they are, to stay within ``room``."""
+    """Reflect values at the bound, and shrink them to stay within ``room`` of it."""
     for row in values:  # short enough to stay in the processor's cache
         inside = clip(row, bound)
         excess = inside - row

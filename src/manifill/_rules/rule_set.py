@@ -90,7 +90,7 @@ class RuleSet:
         return [position for rule in self.listed for position in rule.copied]
 
     def restore(self, rows: Floats, seeds: Indices) -> None:
-        """Make new values of the numeric columns keep every rule that their seeds keep, in place."""
+        """Make new values of the numeric columns keep the rules that their seeds keep, in place."""
         self._domain.restore(rows, seeds)
         if self._repair is not None:
             self._repair.restore(rows, seeds)

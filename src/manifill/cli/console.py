@@ -102,6 +102,12 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
+def rule_line(rules: Sequence[str], most: int = 3) -> str:
+    shown = "; ".join(map(_printable, rules[:most]))
+    more = f"; and {len(rules) - most} more, which inspect lists" if len(rules) > most else ""
+    return f"They keep the real rows' rules: {shown}{more}."
+
+
 def role_lines(roles: Mapping[Any, str]) -> list[str]:
     lines = []
     for role, words in _ROLE_WORDS.items():

@@ -58,6 +58,9 @@ NoTime = Annotated[bool, Option("--no-time", help="Never split by time.")]
 NoGroups = Annotated[
     bool, Option("--no-groups", help="Split as if no rows were twins or of one group.")
 ]
+NoRules = Annotated[
+    bool, Option("--no-rules", help="Learn no totals, orders or holes from the real rows.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 

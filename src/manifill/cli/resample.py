@@ -37,6 +37,7 @@ def resample(
     test_size: Annotated[
         float | None, Option(metavar="SHARE", help="The share to set aside.  [default: 0.25]")
     ] = None,
+    no_rules: options.NoRules = False,
     time: options.Time = None,
     no_time: options.NoTime = False,
     no_groups: options.NoGroups = False,
@@ -55,6 +56,8 @@ def resample(
     from manifill._methods import make_sampler
 
     sampler = make_sampler(method, sampling_strategy=ratio)
+    if no_rules and hasattr(sampler, "rules"):
+        sampler.set_params(rules=None)
     paths = [output] if test_output is None else [output, test_output]
     for path in paths:
         format_of(path)
@@ -99,6 +102,8 @@ def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[
             f"The new rows are {n_real + 1:,} to {n_real + n_new:,}, not counting the header. "
             "They are for training only."
         )
+        if summary.rules:
+            lines.append(console.rule_line(summary.rules))
         if "numeric" not in summary.roles.values():
             lines.append("No column is numeric, so their cells are all copied from real rows.")
     elif not n_dropped:

@@ -54,8 +54,12 @@ class Fit(IntEnum):
 class Equation:
     """``form.apply(values) @ weights == constant``, in some ``columns`` of the evidence.
 
-    ``result`` is the place of the column that was computed from the others. There is none
-    where all play the same part, as shares do. 99.5% of the real residuals are within ``scatter``. ``doubt`` is the error of fitted weights, as a share of the rounding.
+    Attributes
+    ----------
+    result : the place of the column that was computed from the others. There is none where all
+        play the same part, as shares do.
+    scatter : the size that 99.5% of the real residuals stay within.
+    doubt : the error of fitted weights, as a share of the rounding.
     """
 
     form: Form
@@ -90,8 +94,7 @@ class Equation:
         write = _product if self.form is Form.PRODUCT else _sum
         equals = "is about" if self.fit is Fit.SCATTER else "="
         if self.result is None:
-            first = weights[0]
-            return f"{write(names, weights / first, 0)} {equals} {write([], weights[:0], constant / first)}"
+            return f"{_sum(names, weights / weights[0], 0)} {equals} {constant / weights[0]:.6g}"
         others, own = np.delete(weights, self.result), weights[self.result]
         right = write(
             names[: self.result] + names[self.result + 1 :], -others / own, constant / own
@@ -113,7 +116,7 @@ def _sum(names: list[str], weights: Floats, constant: float) -> str:
         (w, f"{abs(w):.4g} * {name}".removeprefix("1 * "))
         for name, w in zip(names, weights, strict=True)
     ]
-    last = f"{'+' if constant >= 0 else '-'} {abs(constant):.6g}" * bool(constant or not terms)
+    last = f"{'+' if constant >= 0 else '-'} {abs(constant):.6g}" * bool(constant)
     return f"{_joined(terms, '+', '-')} {last}".strip().removeprefix("+ ")
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from manifill._rules.evidence import most_exceptions
+from manifill._rules.evidence import Evidence, most_exceptions
 from manifill._rules.identities.equation import Equation, Fit, Form
 from manifill._rules.identities.rounding import Rounding
 from manifill._utils.types import Floats, Indices, Mask
@@ -19,46 +19,44 @@ def usual(residuals: Floats) -> Floats:
 
 
 def fit_equation(
-    form: Form,
-    columns: Indices,
-    values: Floats,
-    rounding: Rounding,
-    is_drawn: Mask,
-    weights: Floats | None = None,
+    evidence: Evidence, form: Form, columns: Indices, weights: Floats | None = None
 ) -> Equation | None:
-    """``values`` has the real rows' cells in ``columns``. Given ``weights`` are not fitted."""
-    if len(columns) < 2:
-        return None
+    """Fit the common rows' ``columns``. ``weights`` are fitted too, unless they are given."""
+    values, rounding = evidence.common[columns].T, Rounding.of(evidence.step[columns])
     applied = form.apply(values)
     complete = np.isfinite(applied).all(axis=1)
-    values, applied = values[complete], applied[complete]
-    if len(values) < _FEWEST_TELLING_ROWS + len(columns) * (weights is None):
+    values, applied, n = values[complete], applied[complete], int(complete.sum())
+    if len(columns) < 2 or n < _FEWEST_TELLING_ROWS + len(columns) * (weights is None):
         return None
     weights = _weights(applied) if weights is None else weights
     is_whole = (weights == np.rint(weights)).all() and np.abs(weights).max() <= _LARGEST_WHOLE
     if not is_whole and len(columns) > _MOST_FITTED_WEIGHTS:
         return None
-    terms, doubt = applied * weights, 0 if is_whole else 4 / len(values) ** 0.5
-    sums, errors = terms.sum(axis=1), rounding.of_terms(form, values, weights) * (1.01 + doubt)
-    floats = rounding.of_floats(form, values, weights)[:, None]
-    # What could explain the residuals: floating point, any one column's rounding, or all.
+
+    terms, doubt = applied * weights, 0 if is_whole else 4 / n**0.5
+    sums, floats = terms.sum(axis=1), rounding.of_floats(form, values, weights)[:, None]
+    errors = rounding.of_terms(form, values, weights) * (1.01 + doubt)
+    # What could explain the residuals: floating point, any one column's rounding, or all of them.
     low, high = _constants_within(sums, np.c_[floats, floats + errors, errors.sum(axis=1)])
-    explains, size = low <= high, np.median(errors, axis=0)
-    fit = Fit(np.argmax([explains[0], explains[1:-1].any(), explains[-1], True]))
-    result = _result(form, weights, terms, rounding.half_step > 0, size, explains[1:-1] & is_drawn)
-    is_rounded = fit is Fit.ROUNDED_RESULT and result is not None
-    middle = (low + high)[1 + result] / 2 if is_rounded else np.median(sums)
-    error = 6 / len(sums) + doubt / 4 if is_rounded else 3 / len(sums) ** 0.5
+    explains = (low <= high) & np.r_[True, evidence.place[columns] >= 0, True]
+    fit = Fit([explains[0], explains[1:-1].any(), explains[-1], True].index(True))
+    coarseness = np.median(errors, axis=0) * (rounding.half_step > 0)
+    result = _result(form, weights, terms, coarseness, explains[1:-1])
+    if fit is Fit.ROUNDED_RESULT and result is not None:
+        middle, error = (low + high)[1 + result] / 2, 6 / n + doubt / 4
+    else:
+        middle, error = np.median(sums), 3 / n**0.5
     constant = _shortest(form, middle, error * usual(sums - middle))
+
     residuals = sums - constant
-    if not (
-        _stands_out(form, weights, terms, residuals)
-        if fit is Fit.SCATTER
-        else _needs_every_term(terms, residuals)
-    ):
-        return None
-    scatter = float(np.sort(np.abs(residuals))[-1 - most_exceptions(len(sums))])
-    return Equation(form, columns, weights, constant, result, fit, scatter, doubt)
+    scatter = float(np.sort(np.abs(residuals))[-1 - most_exceptions(n)])
+    if fit is Fit.SCATTER:
+        holds = _stands_out(form, weights, terms, residuals)
+    else:
+        holds = _needs_every_term(terms, residuals)
+    return (
+        Equation(form, columns, weights, constant, result, fit, scatter, doubt) if holds else None
+    )
 
 
 def _weights(applied: Floats) -> Floats:
@@ -136,13 +134,14 @@ def _stands_out(form: Form, weights: Floats, terms: Floats, residuals: Floats) -
 
 
 def _result(
-    form: Form, weights: Floats, terms: Floats, is_stepped: Mask, size: Floats, explains: Mask
+    form: Form, weights: Floats, terms: Floats, coarseness: Floats, explains: Mask
 ) -> int | None:
-    """The finest column whose rounding explains the residuals. Of several, the whole, not a part."""
+    """The finest column whose rounding explains the residuals; of several, the whole."""
     if form is not Form.PRODUCT and (weights == weights[0]).all():
         return None
-    size = size * is_stepped
-    likely = explains & (size <= 1.5 * size[explains].min()) if explains.any() else ~explains
+    likely = (
+        explains & (coarseness <= 1.5 * coarseness[explains].min()) if explains.any() else ~explains
+    )
     is_alone = (np.sign(weights)[:, None] == np.sign(weights)).sum(axis=1) == 1
     spread = terms.std(axis=0) * np.where(is_alone & (form is not Form.PRODUCT), 2, 1)
     return int(np.flatnonzero(likely & (spread >= 0.999 * spread[likely].max()))[-1])

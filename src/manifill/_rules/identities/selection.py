@@ -10,9 +10,8 @@ from manifill._rules.evidence import Evidence
 from manifill._rules.identities.equation import Equation, Fit, Form
 from manifill._rules.identities.fitting import fit_equation
 from manifill._rules.identities.identity import Identity
-from manifill._rules.identities.rounding import Rounding
 from manifill._rules.identities.search import search, steadiest_sum
-from manifill._utils.types import Floats, Indices, Mask
+from manifill._utils.types import Mask
 
 _WIDE = 64
 
@@ -23,7 +22,9 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Identity]:
     is_time = evidence.microseconds[:, None] > 0
     for form in Form:
         values = np.where(is_time & (form is not Form.SUM), np.nan, evidence.common)
-        equations += search(form.apply(values), evidence.place >= 0, partial(_fit, evidence, form))
+        equations += search(
+            form.apply(values), evidence.place >= 0, partial(fit_equation, evidence, form)
+        )
     equations.sort(key=lambda equation: (equation.fit, len(equation.columns), equation.doubt))
     solvable = _in_solving_order([*_independent(equations, evidence)], evidence.place >= 0)
     rules = [Identity.of(equation, own, evidence) for equation, own in solvable]
@@ -33,18 +34,11 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Identity]:
     return rules
 
 
-def _fit(
-    evidence: Evidence, form: Form, columns: Indices, weights: Floats | None = None
-) -> Equation | None:
-    rounding, is_drawn = Rounding.of(evidence.step[columns]), evidence.place[columns] >= 0
-    return fit_equation(form, columns, evidence.common[columns].T, rounding, is_drawn, weights)
-
-
 def _normalised(evidence: Evidence) -> Iterator[Identity]:
     """Find a constant length or sum of nearly all the columns, however few the rows are."""
     for form in (Form.SQUARES, Form.SUM):
         columns = evidence.drawn[steadiest_sum(form.apply(evidence.common[evidence.drawn]))]
-        equation = _fit(evidence, form, columns, np.ones(len(columns)))
+        equation = fit_equation(evidence, form, columns, np.ones(len(columns)))
         if equation is not None and equation.fit is not Fit.SCATTER:
             yield Identity.of(equation, np.ones(len(columns), bool), evidence)
 
