@@ -92,6 +92,10 @@ def test_no_header_names_columns_by_position_and_writes_none(cli, separator):
     assert pd.read_parquet("out.parquet").columns.tolist() == list("123456")
 
 
+def test_no_header_never_takes_a_short_first_line_for_a_title(cli):
+    assert "Line 1 has 1 cell(s)" in cli.error([["Patients"], *ROWS[1:]], "--no-header", target="6")
+
+
 @pytest.mark.parametrize(
     "header", [["0", "1", "2", "3"], ["61", "62.5", "64", "class"], ["a", "b", "c", "1"]]
 )
@@ -115,7 +119,7 @@ def test_a_quoted_line_break_at_the_edge_of_a_block_is_kept(cli):
 
 
 def test_rows_are_neither_lost_nor_repeated_when_a_line_break_comes_late(cli):
-    rows = [["note", "n"], *(["a" * 4000, str(i)] for i in range(1100)), ["b\nc", "1100"]]
+    rows = [["note", "n"], *(["a" * 4000, str(i)] for i in range(1100)), ["b\r\nc", "1100"]]
     assert read(as_csv(rows).replace("7\n", "7\n,\n\n"), "n") == rows
 
 

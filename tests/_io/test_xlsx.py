@@ -60,6 +60,12 @@ def test_text_stays_text(cli, output):
     assert set(table["price"]) > set(prices)
 
 
+def test_numbers_typed_as_text_are_text_in_xlsx_and_numbers_in_parquet(cli):
+    texts = [f"${number}" for number in NUMBERS]
+    assert resampled(cli, workbook(paid=texts))["paid"][:32] == texts
+    assert resampled(cli, workbook(paid=texts), output="out.parquet")["paid"][:32] == NUMBERS
+
+
 def test_each_cell_of_a_mixed_column_keeps_its_type(cli):
     columns = {
         "version": [1.1, "1.10", 1.2, "beta"] * 8,

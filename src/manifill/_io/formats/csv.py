@@ -3,6 +3,7 @@
 import csv
 import gzip
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
@@ -27,7 +28,7 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_BYTES))
 
 class CsvReader(RecordReader):
     def __init__(self, source: Source, file: TextFile) -> None:
-        self._file = file
+        self._file, self._quotes_checked = file, False
         for self._skips_spaces in (False, True):
             heads = self._heads()
             layout = Layout.find(heads, source.expected, source.has_header)
@@ -41,10 +42,7 @@ class CsvReader(RecordReader):
         self._row_bytes = max(sum(map(len, cells)) + len(cells) for cells in head[-10:])
 
     def batches(self, names: list[str]) -> Iterator[pa.RecordBatch]:
-        """Arrow reads while the rows are plain. The csv module, which can name a line, goes on.
-
-        Arrow lets an open quote swallow lines, and alters a quoted CRLF at the edge of a block.
-        """
+        """Arrow reads while the rows are plain. From there on the slower csv module does."""
         n_read = 0
         if not self._skips_spaces:
             with suppress(pa.ArrowInvalid):
@@ -80,8 +78,15 @@ class CsvReader(RecordReader):
             yield from pyarrow.csv.open_csv(stream, reading, parsing, as_text)
 
     def _is_plain(self, batch: pa.RecordBatch) -> bool:
-        has_empty_margins = all(_is_empty(batch.column(j)).all() for j in self._margins)
-        return has_empty_margins and not any(map(_needs_a_look, batch.columns))
+        for column in batch.columns:
+            data = text_bytes(column)
+            # Arrow drops the LF of a quoted CRLF that straddles two blocks.
+            if b"\r" in data or (len(data) > MAX_CELL_BYTES and _longest(column) > MAX_CELL_BYTES):
+                return False
+            if b"\n" in data and not self._quotes_checked:
+                deque(self._records(), 0)  # Arrow lets an open quote swallow the lines after it
+                self._quotes_checked = True
+        return all(_is_empty(batch.column(j)).all() for j in self._margins)
 
     def _heads(self) -> dict[str, list[Record]]:
         """The first records by each separator. A wrong one may well meet an error."""
@@ -139,11 +144,8 @@ def _is_empty(column: pa.Array) -> Any:
     return pc.binary_length(pc.utf8_trim(column, BLANKS)).to_numpy() == 0
 
 
-def _needs_a_look(column: pa.Array) -> bool:
-    data = text_bytes(column)
-    if len(data) > MAX_CELL_BYTES and pc.max(pc.binary_length(column)).as_py() > MAX_CELL_BYTES:
-        return True
-    return b"\n" in data or b"\r" in data
+def _longest(column: pa.Array) -> int:
+    return pc.max(pc.binary_length(column)).as_py()
 
 
 class CsvWriter:

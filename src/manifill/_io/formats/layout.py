@@ -70,8 +70,11 @@ class Layout:
         if not (heads := {separator: head for separator, head in heads.items() if head}):
             raise ValueError("The file is empty.")
         if not has_header:
-            separator = max(heads, key=lambda s: (*_regularity(heads[s])[:2], _numeric(heads[s])))
-            positions = range(len(heads[separator][0].cells))
+            tables = {separator: _of_usual_width(head) for separator, head in heads.items()}
+            separator = max(
+                tables, key=lambda s: (*_regularity(tables[s])[:2], _share_of_numbers(tables[s]))
+            )
+            positions = range(len(tables[separator][0].cells))
             return cls([str(j + 1) for j in positions], positions, separator)
         tables = {s: table for s in heads if (table := _from_header(heads[s], expected))}
         if not tables:
@@ -93,8 +96,13 @@ def _regularity(table: list[Record]) -> tuple[bool, int, int]:
     return width > 1, sum(len(record.cells) == width for record in table), width
 
 
-def _numeric(table: list[Record]) -> float:
-    """The share of cells that are numbers, which tells separators from decimal commas."""
+def _of_usual_width(head: list[Record]) -> list[Record]:
+    usual = Counter(len(record.cells) for record in head).most_common(1)[0][0]
+    return [record for record in head if len(record.cells) == usual]
+
+
+def _share_of_numbers(table: list[Record]) -> float:
+    """This tells a separator from a decimal comma, which splits rows just as evenly."""
     cells = [cell for record in table for cell in record.cells]
     return len(_numbers(cells)) / len(cells)
 

@@ -63,7 +63,7 @@ class RecordReader(Reader):
                 if len(cells) > width
                 else "Complete it, or remove it if it is a note."
             )
-            top = "header" if self.layout.last_line else "first row"
+            top = "header" if self.layout.last_line else "usual row"
             raise ValueError(
                 f"{where} has {len(cells):,} cell(s) but the {top} has {width:,}. {advice}"
             )

@@ -14,7 +14,7 @@ _ENDS_IN_A_ZERO = r"^\d+\.\d+0$"
 
 @dataclass
 class StoredColumn(Column):
-    """Only the cells stored as text have a spelling to find, and they are written back as text."""
+    """Only the cells stored as text have a spelling to find, and a workbook gets them as text."""
 
     stored: StoredTypes = field(kw_only=True)
 
@@ -40,7 +40,8 @@ class StoredColumn(Column):
     def for_output(self, raw: pa.Array, typing: Typing) -> pa.Array:
         text = pc.if_else(pc.equal(raw, ""), None, raw)
         if not len(self.stored.values):
-            return text
+            converts = typing is Typing.BY_COLUMN and self.spelling and self._converts_safely
+            return super().for_output(raw, typing) if converts else text
         if self.spelling is None:
             values = self.stored.values.take(pc.index_in(raw, self.stored.spellings))
             is_text = values.is_null()
@@ -61,6 +62,12 @@ class StoredColumn(Column):
     @property
     def _has_numbers(self) -> bool:
         return self.stored.values.type in (pa.int64(), pa.float64())
+
+    @property
+    def _converts_safely(self) -> bool:
+        """Whether the texts are known, and none has a last zero that a number would lose."""
+        texts = self.stored.texts
+        return len(texts) > 0 and not pc.match_substring_regex(texts, _ENDS_IN_A_ZERO).true_count
 
     def _is_text(self, raw: pa.Array) -> pa.Array:
         return pc.is_in(pc.utf8_trim_whitespace(raw), self.stored.texts)
