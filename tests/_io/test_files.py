@@ -175,11 +175,12 @@ def test_labels_that_differ_in_case_stop_until_told(cli):
         ),
         (ROWS[:1], "no rows"),
         ("", "empty"),
+        (TEXT.encode("utf-16-le"), "--encoding utf-16-le"),
         (b"PK\x03\x04broken", "not a whole xlsx"),
         (pd.DataFrame({"class": [0, 1]}).to_parquet()[:-40], "[Pp]arquet"),
         (gzip.compress(TEXT.encode())[:-40], "[Tt]runcated"),
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_a_message_names_the_cause(cli, saved, message):
     assert re.search(message, cli.error(saved))

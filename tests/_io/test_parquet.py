@@ -27,13 +27,16 @@ def resampled(cli, source="in.parquet"):
     "stamps",
     [
         pa.array([datetime.datetime(9999, 12, 31), datetime.datetime(2020, 5, 1), None] * 80),
+        pa.array([datetime.datetime(9999, 12, 31)] * 240, pa.timestamp("us", "UTC")),
         pa.array(np.arange(240) * 10**15 + 1, pa.timestamp("ns")),
     ],
-    ids=["year 9999", "nanoseconds"],
+    ids=["year 9999", "in a zone", "nanoseconds"],
 )
 def test_int96_times_are_kept(cli, stamps):
     table = TABLE.append_column("until", stamps)
-    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    pq.write_table(
+        table, "in.parquet", use_deprecated_int96_timestamps=True, store_schema=bool(stamps.type.tz)
+    )
     assert resampled(cli)["until"][:240].combine_chunks().equals(stamps)
 
 

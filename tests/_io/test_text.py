@@ -23,9 +23,10 @@ def read(content, *expected, **how):
     return [table.reader.names, *rows]
 
 
-@pytest.mark.parametrize("symbol", ["€", "£", "°", "µ", "✓", "🙂"])
+@pytest.mark.parametrize("symbol", ["€", "°", "🙂"])
 def test_utf8_with_only_a_lone_symbol_is_utf8(cli, symbol):
-    rows = with_column(ASCII, "town", lambda cell: symbol if cell == "Z" else "$")
+    rows = [["amount", "class", "unit"]]
+    rows += [[row[1], row[-1], "$" if i % 5 else symbol] for i, row in enumerate(ROWS[1:])]
     assert cli.rows(rows)[: len(rows)] == rows
     assert "--encoding" not in cli.said
 

@@ -57,13 +57,13 @@ class ParquetReader(Reader):
             schema = pa.unify_schemas(schemas, promote_options="permissive")
         except pa.ArrowException as error:
             raise ValueError(f"The parts store a column in different types. {error}") from error
-        int96 = {name for part in self._parts for name in part.int96_names}
+        int96 = {name: zone for part in self._parts for name, zone in part.int96_zones.items()}
         self._int96_unit = "ns" if all(map(self._fits_nanoseconds, int96)) else "us"
         fields = list(schema)
         for j, field in enumerate(fields):
             dtype = field.type
             if field.name in int96:
-                fields[j] = field.with_type(pa.timestamp(self._int96_unit, dtype.tz))
+                fields[j] = field.with_type(pa.timestamp(self._int96_unit, int96[field.name]))
             elif pa.types.is_dictionary(dtype) and not self._fits_its_codes(field):
                 fields[j] = field.with_type(
                     pa.dictionary(pa.int32(), dtype.value_type, dtype.ordered)
@@ -96,10 +96,13 @@ class _Part:
     def __init__(self, path: Path, keys: Mapping[str, pa.Scalar]) -> None:
         self.path = path
         with self._open("ns") as file:
-            schema, self._metadata = file.schema_arrow, file.metadata.metadata or {}
+            schema, self._written = file.schema_arrow, _written_types(file.metadata.metadata or {})
             check_names(schema.names)
             leaves = {leaf.path for leaf in file.schema if leaf.physical_type == "INT96"}
-            self.int96_names = leaves.intersection(schema.names)
+            self.int96_zones = {
+                name: getattr(self._written.get(name), "tz", None)
+                for name in leaves & {*schema.names}
+            }
             self._stored_names = set(schema.names)
             schema, self._ranges = _with_named_range(schema, file.metadata.num_rows)
         self._keys = {name: key for name, key in keys.items() if name not in schema.names}
@@ -121,9 +124,7 @@ class _Part:
         """Categorical columns of numbers or dates, which Arrow reads back as plain values."""
         described = (self.schema.pandas_metadata or {}).get("columns", [])
         names = {c.get("field_name") for c in described if c["pandas_type"] == "categorical"}
-        if written := self._metadata.get(b"ARROW:schema"):
-            schema = pa.ipc.read_schema(pa.py_buffer(b64decode(written)))
-            names |= {field.name for field in schema if pa.types.is_dictionary(field.type)}
+        names |= {name for name, dtype in self._written.items() if pa.types.is_dictionary(dtype)}
         return [f.name for f in self.schema if f.name in names and pa.types.is_primitive(f.type)]
 
     def _column(self, name: str, batch: pa.RecordBatch, rows: slice) -> pa.Array:
@@ -137,6 +138,13 @@ class _Part:
         return pyarrow.parquet.ParquetFile(
             self.path, buffer_size=2**16, pre_buffer=False, coerce_int96_timestamp_unit=int96_unit
         )
+
+
+def _written_types(metadata: Mapping[bytes, bytes]) -> dict[str, pa.DataType]:
+    """The types that Arrow noted when it wrote the file, not all of which it reads back."""
+    written = metadata.get(b"ARROW:schema")
+    fields = pa.ipc.read_schema(pa.py_buffer(b64decode(written))) if written else []
+    return {field.name: field.type for field in fields}
 
 
 def _with_named_range(schema: pa.Schema, n_rows: int) -> tuple[pa.Schema, dict[str, range]]:

@@ -37,6 +37,8 @@ _REFUSED = {
     rb"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as plain .xlsx",
     rb"\xfd7zXZ": "an xz archive. Unpack it first",
     rb"ARROW1\0\0": "an Arrow or Feather file. Save it as Parquet",
+    rb"([ -~]\0){4}": "UTF-16 without a byte order mark. Pass --encoding utf-16-le",
+    rb"(\0[ -~]){4}": "UTF-16 without a byte order mark. Pass --encoding utf-16-be",
 }
 
 
@@ -49,7 +51,7 @@ def open_reader(source: Source) -> Reader:
         if re.match(signature, start):
             return reader(source)
     for signature, description in _REFUSED.items():
-        if re.match(signature, start):
+        if source.encoding is None and re.match(signature, start):
             raise ValueError(f"This is {description}.")
     file = TextFile(source, start)
     return ArffReader(source, file) if is_arff(file) else CsvReader(source, file)

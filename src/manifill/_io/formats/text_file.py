@@ -17,7 +17,7 @@ _COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d1AY&SY", "zstd": rb"\x28\x
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _BLOCK_BYTES = 2**20
 # Two ASCII bytes end a character in UTF-8 and in UTF-16, so a sample is cut only after those.
-_SAMPLE = re.compile(rb"[\x80-\xff](.{255}(..)*?[\x00-\x7f]{2}|.*)", re.DOTALL)
+_SAMPLE = re.compile(rb"[\x80-\xff](.{257}(....)*?[\x00-\x7f]{2}|.*)", re.DOTALL)
 
 
 class TextFile:
