@@ -26,8 +26,8 @@ def check_memory(n_bytes: float, what: str) -> None:
     """Refuse ``what`` if it is larger than all the memory that this process may use."""
     if n_bytes > 2**28 and n_bytes > (limit := memory_limit()):
         raise ValueError(
-            f"{what} would need {n_bytes / 1e9:,.1f} GB, and the limit is the memory of this "
-            f"machine or container, {limit / 1e9:,.1f} GB. Ask for fewer rows, or let "
+            f"{what} would need {n_bytes / 1e9:,.1f} GB, and the limit is this machine's memory "
+            f"or that of the container, {limit / 1e9:,.1f} GB. Ask for fewer rows, or let "
             "`manifill resample` stream them to a file."
         )
 
