@@ -6,7 +6,7 @@ import pytest
 from imblearn.over_sampling import SMOTE
 from scipy import sparse
 from sklearn import config_context, metrics
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import TimeSeriesSplit, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
@@ -68,10 +68,13 @@ def test_the_rare_class_may_sort_first():
 
 
 @pytest.mark.parametrize("n_rare", [pytest.param(2, marks=too_few), 3, 5])
-def test_a_tiny_class_gets_its_rate(n_rare):
-    model = wrap(RandomForestClassifier(10), n_draws=2).fit(*blobs(n_rare, 200 - n_rare, shift=0.5))
-    fresh = blobs(10 * n_rare, 2000 - 10 * n_rare, seed=1, shift=0.5)[0]
-    assert model.predict_proba(fresh)[:, 1].mean() == pytest.approx(n_rare / 200, rel=0.35)
+@pytest.mark.parametrize("weight", [1, 4])
+def test_a_tiny_class_gets_its_weighted_rate(n_rare, weight):
+    X, y = blobs(n_rare, 200 - n_rare, shift=0.5)
+    boosting = HistGradientBoostingClassifier(max_iter=10, learning_rate=0.5, max_bins=16)
+    model = wrap(boosting, n_draws=1).fit(X, y, np.where(y, weight, 1))
+    fresh = blobs(10 * n_rare * weight, 2000 - 10 * n_rare, seed=1, shift=0.5)
+    assert model.predict_proba(fresh[0])[:, 1].mean() == pytest.approx(fresh[1].mean(), rel=0.35)
 
 
 @too_few

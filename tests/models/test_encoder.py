@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
+from manifill import ManifoldSampler
 from manifill.models import TableEncoder
 from tests._splits.tables import shops
 
@@ -120,3 +121,13 @@ def test_a_rows_own_label_does_not_reach_its_rates():
     honest = roc_auc_score(y_fresh, unseen["shop_rate_0"])
     assert roc_auc_score(y, fitted["shop_rate_0"]) == pytest.approx(honest, abs=0.08)
     assert roc_auc_score(y, refitted["shop_rate_0"]) > honest + 0.1
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_rates_come_from_real_rows_only(is_sorted):
+    X, y, shop = shops(400, risk=0.3)
+    order = np.argsort(y) if is_sorted else np.arange(len(y))
+    X, y = X.assign(shop=shop.astype(str)).iloc[order], y[order]
+    resampled = ManifoldSampler(random_state=0).fit_resample(X, y)
+    assert "shop_rate_0" in TableEncoder().fit(X, y).get_feature_names_out()
+    assert "shop_rate_0" not in TableEncoder().fit(*resampled).get_feature_names_out()

@@ -15,7 +15,7 @@ from manifill._schema.encoder import MOST_LEVELS
 from manifill._utils.randomness import stream
 from manifill._utils.types import Indices, Mask
 from manifill.models._columns import find_columns
-from manifill.models._level_rates import EVERY_FOLD, N_FOLDS, LevelRates, outcomes
+from manifill.models._level_rates import EVERY_FOLD, N_FOLDS, LevelRates, ends_in_new_rows, outcomes
 
 _MOST_CELLS_READ = 2**22
 _MOST_UNLABELLED_LEVELS = 1000
@@ -30,7 +30,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     A category's 50 commonest levels are one-hot. If it has more, each class's rate at every level
     is added. As in scikit-learn's ``TargetEncoder``, ``fit_transform`` takes a row's rates from
     other folds, so it differs there from ``fit`` and then ``transform``. Without ``y``, up to 1,000
-    levels are one-hot instead.
+    levels are one-hot instead. Rows that come from an oversampler get no rates.
 
     Parameters
     ----------
@@ -50,6 +50,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Learn the roles and the encoding. A column that holds the ``groups`` is left out."""
+        return self._fit(X, y, groups, y is not None and not ends_in_new_rows(y))
+
+    def fit_real(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit on rows that are known not to be resampled."""
+        return self._fit(X, y, groups, True)
+
+    def _fit(self, X: Any, y: Any, groups: Any, with_rates: bool) -> Self:
         table = as_table(X)
         record_columns(self, table)
         self._names = table.names
@@ -64,7 +71,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             raise ValueError("Every column is carried, so a classifier has nothing to learn from.")
         self._rates: dict[int, LevelRates] = {}
         many = [j for j, levels in encoder.levels.items() if len(levels.counts) > encoder.n_hot[j]]
-        if many and y is not None:
+        if many and with_rates:
             folds = (stream(0).permutation(table.n_rows) % N_FOLDS).astype(np.int8)
             self._folds, targets = folds if group_codes is None else folds[group_codes], outcomes(y)
             for position in many:

@@ -25,6 +25,21 @@ def outcomes(y: object) -> Floats:
     return (codes[:, None] == rarest).astype(float)
 
 
+def ends_in_new_rows(y: object) -> bool:
+    """Whether the labels end as an oversampler leaves them: in a long run of a smaller class.
+
+    New rows repeat their seeds' levels, so any category would seem to predict. A table that is
+    merely sorted has the whole of a rare class in that run.
+    """
+    values = np.asarray(y)
+    codes = pd.factorize(values.reshape(len(values), -1)[:, -1], use_na_sentinel=False)[0]
+    counts, run = np.bincount(codes), (codes[::-1] != codes[-1]).argmax()
+    n_last = counts[codes[-1]]
+    is_smaller = (counts >= n_last).sum() > 1
+    is_long = (n_last / len(codes)) ** run < 1e-6
+    return bool(is_smaller and is_long and (run < n_last or n_last > counts.max() / 4))
+
+
 class LevelRates:
     """Each level's mean outcome, shrunk towards the overall mean as in a random-effects model.
 

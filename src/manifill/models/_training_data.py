@@ -82,7 +82,7 @@ class TrainingData:
             weights = weights[sources]
         rest = model
         if (encoder := leading_encoder(model)) is not None:
-            encoder.fit(self.table.given, self.codes, self.groups)
+            encoder.fit_real(self.table.given, self.codes, self.groups)
             X, rest = encoder.transform(X, sources=sources), model[1:]
         with threads_worth(len(y) * self.table.n_columns):
             fit_weighted(rest, X, y, weights)

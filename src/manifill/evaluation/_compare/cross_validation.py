@@ -99,7 +99,8 @@ class _Fold:
         )
         self.groups = self.splitter.groups
         self.encoder = TableEncoder(validation.columns).set_output(transform="default")
-        self.X = self.encoder.fit_transform(self.table, self.y, self.groups)
+        self.encoder.fit_real(self.table, self.y, self.groups)
+        self.X = self.encoder.transform(self.table, sources=slice(None))
         self.X_test = self.encoder.transform(table.take(test).native)
         self.rare = rare_classes(validation.codes)
         self.plain: dict[str, tuple[Any, Floats]] = {}
