@@ -130,6 +130,11 @@ class Evidence:
         return lengths
 
     @cached_property
+    def ordered(self) -> Floats:
+        """Each column's values, sorted, with its gaps last."""
+        return np.sort(self.values)
+
+    @cached_property
     def dependence(self) -> Floats:
         """How nearly column i (a row) decides column j, from 0 to 1, as in Chatterjee's xi.
 

@@ -29,7 +29,7 @@ class SeenValues(ColumnRule):
 
 def learn(evidence: Evidence, found: Sequence[Rule]) -> list[ColumnRule]:
     at = evidence.drawn
-    ordered, step = np.sort(evidence.values[at]), evidence.step[at]
+    ordered, step = evidence.ordered[at], evidence.step[at]
     rises = np.diff(ordered)
     skips = np.zeros(len(at), bool)
     for j in np.flatnonzero(_all_recur(ordered, rises)):

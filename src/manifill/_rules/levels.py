@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from manifill._rules.base import Rule
-from manifill._rules.evidence import FALSE_ALARMS, Evidence
+from manifill._rules.evidence import FALSE_ALARMS, GLIMPSE, Evidence
 from manifill._rules.identities import Identity
 from manifill._rules.intervals import Interval, stretch_around
 from manifill._utils.messages import named
@@ -46,7 +46,9 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Interval]:
 def _labels(evidence: Evidence) -> dict[int, Indices]:
     """The categories, and the numbers that another column decides, as it does a numbered band."""
     at, most = evidence.drawn, min(_MOST_LEVELS, len(evidence.rows) / 5)
-    decided = evidence.positions[at[evidence.dependence[at][:, at].max(axis=0) > _DECIDED]]
+    decided = at[evidence.dependence[at][:, at].max(axis=0) > _DECIDED]
+    n_rises = (np.diff(np.sort(evidence.values[decided, :GLIMPSE])) > 0).sum(axis=1)
+    decided = evidence.positions[decided[n_rises < most]]
     labels = evidence.categories | {j: evidence.levels(j) for j in decided.tolist()}
     return {
         j: codes.astype(np.int8) for j, codes in labels.items() if codes.min() < codes.max() <= most
@@ -67,7 +69,7 @@ def _likely_pairs(evidence: Evidence, labels: dict[int, Indices]) -> list[tuple[
         if position in evidence.positions[evidence.drawn]:
             score[score < _DECIDED] = 0
     best = np.argsort(-scores, axis=None, kind="stable")[:_MOST_PAIRS]
-    best = best[scores.take(best) > max(_LEAST_STRENGTH / 2, 3 / n**0.5)]
+    best = best[scores.take(best) > max(_LEAST_STRENGTH, 3 / n**0.5)]
     return [([*labels][i // len(order)], int(evidence.drawn[i % len(order)])) for i in best]
 
 

@@ -126,7 +126,7 @@ class _Comparisons:
             self._pairs &= _run_close(values[:, :GLIMPSE])
 
     def _likely(self, marked: Mask) -> Mask:
-        misses = np.bitwise_count(self._above ^ _bits(marked)[:, None, None]).sum(axis=0)
+        misses = np.bitwise_count(self._above ^ _bits(marked)[:, None, None]).sum(0, np.int16)
         share = marked[:GLIMPSE].mean()
         most = min(share, 1 - share) * len(marked[:GLIMPSE]) / 2 if marked.any() else np.inf
         return self._pairs & (misses <= min(most, 5 * most_exceptions(GLIMPSE)))

@@ -9,12 +9,13 @@ from manifill._rules.base import Rule
 from manifill._rules.evidence import GLIMPSE, Evidence
 from manifill._rules.identities import Identity
 from manifill._rules.intervals import Interval
-from manifill._utils.types import Floats, Indices
+from manifill._utils.linalg import standardised
+from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_PAIRS = 4
 _FEWEST_ROWS = 48
 _NEIGHBORS = 16
-_LEAST_EMPTY = 0.15
+_LEAST_EMPTY = 0.08
 
 
 def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Interval]:
@@ -37,23 +38,30 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Interval]:
 
 
 def _likely_pairs(evidence: Evidence) -> Indices:
-    """The pairs whose dependence is unlike that of a bell curve with their correlation."""
-    values = evidence.values[:, :GLIMPSE]
-    at = evidence.drawn[np.isnan(evidence.dominant[evidence.drawn])]
+    """Pairs whose columns both have several modes, or depend more than their correlation says."""
+    values, at = evidence.values, evidence.drawn[np.isnan(evidence.dominant[evidence.drawn])]
     if len(at) < 2 or values.shape[1] < _FEWEST_ROWS:
         return np.empty((0, 2), int)
-    numbers, place = evidence.sample.numbers, evidence.place[at]
-    unit = (values[at].T - numbers.median[place]) / np.maximum(numbers.spread[place], 1e-300)
-    unit = np.nan_to_num(unit).clip(-1e6, 1e6)
-    unit -= unit.mean(axis=0)
-    unit /= np.maximum(np.linalg.norm(unit, axis=0), 1e-300)
-    expected = 3 / np.pi * np.arcsin(((1 + (unit.T @ unit) ** 2) / 2).clip(0, 1)) - 0.5
-    dependence = evidence.dependence[at][:, at]
-    dependence = np.maximum(dependence, dependence.T)
-    least = 3 / values.shape[1] ** 0.5
-    surprise = np.triu(np.abs(dependence - expected) * (dependence > least), 1)
-    pairs = np.argwhere(surprise > least / 2)
-    return at[pairs[np.argsort(-surprise[*pairs.T], kind="stable")[: 16 * _MOST_PAIRS]]]
+    dependence = np.maximum(evidence.dependence, evidence.dependence.T)[at][:, at]
+    unit = standardised(
+        np.nan_to_num(
+            values[at, :GLIMPSE] - evidence.sample.numbers.median[evidence.place[at], None]
+        )
+    )
+    of_bell_curve = 3 / np.pi * np.arcsin(((1 + (unit @ unit.T) ** 2) / 2).clip(0, 1)) - 0.5
+    noise = 3 / unit.shape[1] ** 0.5
+    modes = _has_several_modes(evidence.ordered[at], evidence.step[at])
+    is_likely = (dependence > np.maximum(of_bell_curve, noise) + noise) | np.outer(modes, modes)
+    pairs = np.argwhere(np.triu(is_likely, 1))
+    return at[pairs[np.argsort(-dependence[*pairs.T], kind="stable")[: 16 * _MOST_PAIRS]]]
+
+
+def _has_several_modes(ordered: Floats, step: Floats) -> Mask:
+    """Whether values lie far more thinly somewhere than they do on both sides of it."""
+    places = np.linspace(0, (~np.isnan(ordered)).sum(axis=1) - 1, 33, axis=1).astype(int)
+    spans = np.diff(np.take_along_axis(ordered, places, axis=1)) + step[:, None]
+    left, right = (np.minimum.accumulate(spans[:, ::way], axis=1)[:, ::way] for way in (1, -1))
+    return (spans > 8 * np.maximum(left, right)).any(axis=1)
 
 
 def _reach_of_patches(points: Floats, scale: Floats, step: Floats) -> float | None:
@@ -63,14 +71,13 @@ def _reach_of_patches(points: Floats, scale: Floats, step: Floats) -> float | No
     rows show that one column's holes are not the cause.
     """
     tree, others = KDTree(points / scale), np.roll(points, 1, axis=0)
-    reach = 3 * np.quantile(tree.query(tree.data, [2])[0], 0.9) + 1e-6
+    apart = np.sort(tree.query(tree.data, [2])[0].ravel())
+    reach = 3 * apart[9 * len(apart) // 10] + 1e-6
     half, unit = (others - points) / 2, np.where(step > 0, step, 1)
     halfway = points + np.where(step > 0, np.trunc(half / unit) * unit, half)
     for probes in (halfway, np.c_[points[:, 0], others[:, 1]]):
-        if (
-            np.isinf(tree.query(probes / scale, distance_upper_bound=reach)[0]).mean()
-            < _LEAST_EMPTY
-        ):
+        is_far = np.isinf(tree.query(probes / scale, distance_upper_bound=reach)[0])
+        if is_far.mean() < _LEAST_EMPTY + 2 * (apart > reach).mean():
             return None
     return reach
 

@@ -56,10 +56,11 @@ class Ranges(ColumnRule):
 
 def _fold(values: Floats, bound: Floats, room: Floats, clip: np.ufunc) -> None:
     """Reflect values at the bound, and shrink them to stay within ``room`` of it."""
-    for row in values:  # short enough to stay in the processor's cache
-        inside = clip(row, bound)
-        excess = inside - row
-        np.multiply(excess, room, out=row)
-        excess += np.where(room == 0, np.inf, room)
-        row /= excess
-        row += inside
+    divisor = np.where(room == 0, np.inf, room)
+    for start in range(0, len(values), 4):  # few enough cells to stay in the processor's cache
+        inside = clip(rows := values[start : start + 4], bound)
+        excess = inside - rows
+        np.multiply(excess, room, out=rows)
+        excess += divisor
+        rows /= excess
+        rows += inside

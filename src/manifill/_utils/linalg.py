@@ -1,10 +1,19 @@
-"""Principal axes."""
+"""Principal axes, and correlations."""
 
 import numpy as np
 from scipy.linalg import eigh
 from sklearn.utils.extmath import randomized_svd
 
 from manifill._utils.types import Floats
+
+
+def standardised(rows: Floats) -> Floats:
+    """Centre each row and give it length 1, so that products of rows are correlations."""
+    unit = rows - rows[:, :1]
+    unit /= np.maximum(np.abs(unit).max(axis=1, keepdims=True), 1e-300)  # or squares could overflow
+    unit -= unit.mean(axis=1, keepdims=True)
+    unit /= np.maximum(np.linalg.norm(unit, axis=1, keepdims=True), 1e-300)
+    return unit
 
 
 def principal_axes(rows: Floats, most: int | None = None) -> tuple[Floats, Floats]:

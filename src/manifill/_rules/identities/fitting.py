@@ -83,7 +83,7 @@ def _weights(applied: Floats) -> Floats:
 
 
 def _centred(sums: Floats) -> Floats:
-    return sums - np.median(sums)
+    return sums - np.partition(sums, len(sums) // 2)[len(sums) // 2]
 
 
 def _constants_within(sums: Floats, errors: Floats) -> tuple[Floats, Floats]:

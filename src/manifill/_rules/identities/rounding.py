@@ -19,7 +19,7 @@ class Rounding:
     @classmethod
     def of(cls, step: Floats) -> Self:
         """Allow for single precision, and for six typed digits where there is no step."""
-        return cls(step / 2, np.select([step >= 1, step > 0], [1e-13, 2e-7], 5e-6))
+        return cls(step / 2, np.where(step >= 1, 1e-13, np.where(step > 0, 2e-7, 5e-6)))
 
     def of_terms(self, form: Form, values: Floats, weights: Floats) -> Floats:
         error = self.half_step + self.relative * np.abs(values)

@@ -6,6 +6,7 @@ import numpy as np
 
 from manifill._rules.evidence import GLIMPSE
 from manifill._rules.identities.equation import Equation, Fit
+from manifill._utils.linalg import standardised
 from manifill._utils.types import Floats, Indices, Mask
 
 _SPARE_ROWS = 16
@@ -22,35 +23,50 @@ def search(
 ) -> Iterator[Equation]:
     """Try to ``fit`` sets of the columns that are the rows of ``values``, the closest first.
 
-    A row that breaks an identity has high leverage, so such rows are trimmed between tries. An
-    equation with scatter waits for the last try, in case those rows hid one of its terms.
+    An equation with scatter waits for the last try, in case stray rows hid one of its terms.
     """
     is_open = np.ones(len(values), bool)
     for columns, rows in _complete_views(np.isfinite(values)):
         view = values[columns].take(rows[: max(2 * GLIMPSE, 4 * len(columns))], axis=1)
-        for trims_left in range(_TRIMS, -1, -1):
-            unit, n = _standardised(view), view.shape[1]
-            gram = unit @ unit.T + _RIDGE * np.eye(len(unit))
-            precision = np.linalg.inv(gram)
-            targets, n_found, n_refused = is_drawn.copy(), 0, 0
-            while n_found < _MOST_FOUND and n_refused < _MOST_REFUSED:
+        most, refused = _MOST_SCATTER, set()
+        for gram, precision, n, is_last in _trimmed_grams(view):
+            targets, n_refused = is_drawn.copy(), 0
+            while len(values) - is_open.sum() < _MOST_FOUND:
                 at = np.flatnonzero(is_open[columns])
                 part = gram[at][:, at]
                 inverse = precision if len(at) == len(gram) else np.linalg.inv(part)
-                chosen = columns[at[_closest_set(part, inverse, n, targets[columns[at]])]]
-                if not len(chosen):
+                scatter = _unexplained(part, inverse, n, targets[columns[at]])
+                if not (scatter < most).any():
                     break
-                equation = fit(np.sort(chosen))
-                if equation is None or (equation.fit is Fit.SCATTER and trims_left):
-                    targets[chosen], n_refused = False, n_refused + 1
+                chosen, is_clear = _fewest_columns(part, scatter.argmin(), 2 * scatter.min())
+                chosen = columns[at[chosen]]
+                is_worth_a_try = is_clear and frozenset(chosen) not in refused
+                if (equation := fit(np.sort(chosen)) if is_worth_a_try else None) is None:
+                    refused |= {frozenset(chosen)} if is_clear else set()
+                    if (n_refused := n_refused + 1) == _MOST_REFUSED:
+                        most = scatter.min() / 3  # the columns are merely correlated
+                elif equation.fit is not Fit.SCATTER or is_last:
+                    yield equation
+                    # Without one of its columns, the same identity cannot be found again.
+                    result = equation.result
+                    is_open[chosen[0] if result is None else equation.columns[result]] = False
                     continue
-                yield equation
-                # Without one of its columns, the same identity cannot be found again.
-                result = chosen[0] if equation.result is None else equation.columns[equation.result]
-                is_open[result], n_found = False, n_found + 1
-            if trims_left:
-                leverage = np.einsum("ij,ij->j", precision @ unit, unit)
-                view = view.take(leverage.argsort()[: n - int(_TRIMMED * n + 0.5)], axis=1)
+                targets[chosen] = False
+
+
+def _trimmed_grams(view: Floats) -> Iterator[tuple[Floats, Floats, int, bool]]:
+    """Yield the correlations, their inverse, the row count, and whether they are the last.
+
+    A row that breaks an identity has high leverage, so such rows are trimmed in between.
+    """
+    n_trims = _TRIMS if view.shape[1] >= 2 * len(view) + _SPARE_ROWS else 0
+    for trims_left in range(n_trims, -1, -1):
+        unit, n = standardised(view), view.shape[1]
+        gram = unit @ unit.T + _RIDGE * np.eye(len(unit))
+        yield gram, (precision := np.linalg.inv(gram)), n, not trims_left
+        if trims_left:
+            leverage = np.einsum("ij,ij->j", precision @ unit, unit)
+            view = view.take(leverage.argsort()[: n - int(_TRIMMED * n + 0.5)], axis=1)
 
 
 def steadiest_sum(values: Floats) -> Indices:
@@ -88,31 +104,27 @@ def _complete_views(present: Mask) -> Iterator[tuple[Indices, Indices]]:
             yield np.sort(order[:size]), np.flatnonzero(complete[size - 1])
 
 
-def _standardised(values: Floats) -> Floats:
-    unit = values - values[:, :1]
-    unit /= np.maximum(np.abs(unit).max(axis=1, keepdims=True), 1e-300)  # or squares could overflow
-    unit -= unit.mean(axis=1, keepdims=True)
-    unit /= np.maximum(np.linalg.norm(unit, axis=1, keepdims=True), 1e-300)
-    return unit
-
-
-def _closest_set(gram: Floats, precision: Floats, n: int, targets: Mask) -> list[np.intp]:
-    """The target that the other columns explain best, then the fewest that do nearly as well."""
+def _unexplained(gram: Floats, precision: Floats, n: int, targets: Mask) -> Floats:
+    """The share of each target's variance that all the other columns leave."""
     scatter = (n - 1) / (n - len(gram)) / precision.diagonal()
-    scatter[~targets | (gram.diagonal() < 0.5) | (scatter < 0)] = np.inf
-    if not (scatter < _MOST_SCATTER).any():
-        return []
-    target = scatter.argmin()
-    left, chosen, enough = gram.copy(), [target], max(2 * scatter[target], 100 * _RIDGE)
+    return np.where(targets & (gram.diagonal() > 0.5) & (scatter > 0), scatter, np.inf)
+
+
+def _fewest_columns(gram: Floats, target: np.intp, enough: float) -> tuple[list[np.intp], bool]:
+    """Add columns until they leave only ``enough`` of the target, then drop the needless ones.
+
+    Also says whether each of the rest is clearly needed, which among correlated columns none is.
+    """
+    left, chosen, enough = gram.copy(), [target], max(enough, 100 * _RIDGE)
     while left[target, target] > enough and len(chosen) < len(gram):
         gains = left[target] ** 2 / np.maximum(left.diagonal(), _RIDGE)
         gains[chosen] = -1
         chosen.append(best := gains.argmax())
         left -= np.outer(left[best], left[best] / max(left[best, best], _RIDGE))
-    while len(chosen) > 2:
+    while len(chosen) > 1:
         precision = np.linalg.inv(gram[chosen][:, chosen])
         without = precision[0, 0] - precision[0, 1:] ** 2 / precision.diagonal()[1:]
         if without.max() < 1 / enough:
-            break
+            return chosen, precision[0, 0] > 5 * without.max()
         del chosen[1 + without.argmax()]
-    return chosen
+    return chosen, False
