@@ -229,8 +229,7 @@ def years_of_service(rng, n):
 @case
 def least_mean_and_most(rng, n):
     draws = rng.lognormal(rng.normal(3, 0.6, n), 0.3, (6, n))
-    draws[:, rng.random(n) < 0.3] = draws[0, 0] * 0 + np.nan
-    draws = np.where(np.isnan(draws), money(rng, n, 3), draws)  # those with one purchase
+    draws = np.where(rng.random(n) < 0.3, draws[0], draws)  # those with one purchase
     least, mean, most = (f(draws, axis=0).round(2) for f in (np.min, np.mean, np.max))
     return {"low": least, "mid": mean, "top": most}, lambda t: (t.low <= t.mid) & (t.mid <= t.top)
 
@@ -304,14 +303,16 @@ def two_bands(rng, n):
 @case
 def business_days(rng, n):
     days = np.busday_offset("2021-01-04", rng.integers(900, size=n)).astype("M8[s]")
-    return {"day": days}, lambda t: t.day.dt.dayofweek < 5
+    return {"day": days}, lambda t: t.day.dt.day_of_week < 5
 
 
 @case
 def office_hours(rng, n):
     days = np.busday_offset("2024-01-01", rng.integers(250, size=n)).astype("M8[s]")
     stamps = pd.Series(days + rng.integers(9 * 3600, 17 * 3600, n)).dt.tz_localize("Europe/Paris")
-    return {"stamp": stamps}, lambda t: (t.stamp.dt.dayofweek < 5) & t.stamp.dt.hour.between(9, 16)
+    return {
+        "stamp": stamps
+    }, lambda t: (t.stamp.dt.day_of_week < 5) & t.stamp.dt.hour.between(9, 16)
 
 
 @case
@@ -358,5 +359,5 @@ def cents_with_odd_cells(rng, n):
 
 @case
 def fives_with_odd_cells(rng, n):
-    minutes = 5 * rng.integers(1, 60, n) + (np.arange(n) % 120 == 0) * rng.integers(1, 5, n)
+    minutes = 5 * rng.integers(1, 200, n) + (np.arange(n) % 120 == 0) * rng.integers(1, 5, n)
     return {"minutes": minutes}, lambda t: t.minutes % 5 == 0

@@ -8,26 +8,33 @@ from manifill._rules.base import Rule
 from manifill._rules.evidence import FALSE_ALARMS, GLIMPSE, Evidence, most_exceptions
 from manifill._rules.intervals import Interval
 from manifill._utils.messages import named
+from manifill._utils.types import Floats, Indices
 
 
 def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Interval]:
-    sample, at = evidence.sample, evidence.drawn
+    sample = evidence.sample
     classes = evidence.classes[sample.rows]
-    pinned = np.zeros((len(classes), len(at)), bool)
+    pinned = np.zeros((len(classes), len(evidence.positions)), bool)
     for code in np.unique(classes[sample.is_rare]):
         rows = np.flatnonzero(classes == code)
-        values = np.sort(sample.numbers.values[rows[:GLIMPSE]][:, evidence.place[at]], axis=0)
-        n = (~np.isnan(values)).sum(axis=0)
-        middle = values[n // 2 - (n == 0), np.arange(len(at))]
-        hits = (values == middle).sum(axis=0)
-        likely = np.flatnonzero(
-            (hits >= n - most_exceptions(n)) & (middle != evidence.dominant[at])
-        )
-        share = (evidence.values[at[likely]] == middle[likely, None]).mean(axis=1)
-        sure = likely[share ** np.maximum(hits[likely] - 1, 0) < FALSE_ALARMS / len(at)]
-        pinned[rows[:, None], sure] = True
-    if not len(columns := at[is_constant := pinned.any(axis=0)]):
+        pinned[rows[:, None], _constant(evidence, sample.numbers.values[rows[:GLIMPSE]])] = True
+    if not len(columns := np.flatnonzero(pinned.any(axis=0))):
         return []
-    ends = np.where(pinned[:, is_constant], evidence.seeds(columns), [[[-np.inf]], [[np.inf]]])
+    ends = np.where(pinned[:, columns], evidence.seeds(columns), [[[-np.inf]], [[np.inf]]])
     text = f"a rare class has one value of {named(map(evidence.name, columns))}"
     return [Interval.of(evidence, columns, ends, text=text)]
+
+
+def _constant(evidence: Evidence, rows: Floats) -> Indices:
+    """The columns in which the ``rows`` of a class share a value, which chance would not explain."""
+    at = evidence.drawn
+    is_special = evidence.sample.numbers.is_special(rows)
+    values = np.sort(np.where(is_special, np.nan, rows)[:, evidence.place[at]], axis=0)
+    n = (~np.isnan(values)).sum(axis=0)
+    middle = values[n // 2, np.arange(len(at))]
+    hits = (values == middle).sum(axis=0)
+    likely = np.flatnonzero((hits >= n - most_exceptions(n)) & (hits > 1))
+    others = evidence.values[at[likely]]
+    ordinary = ~np.isnan(others) & (others != evidence.dominant[at[likely], None])
+    share = ((others == middle[likely, None]).sum(axis=1) + 1) / (ordinary.sum(axis=1) + 1)
+    return at[likely[share ** (hits[likely] - 1) < FALSE_ALARMS / len(at)]]

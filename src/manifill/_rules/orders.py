@@ -142,7 +142,7 @@ class _Comparisons:
             first, seconds = self._values[a], self._values[likely[a]]
             n, breaches = _misses(first, seconds, marked)
             n_shuffled, shuffled = _misses(first, np.roll(seconds, 1, axis=1), marked)
-            by_chance = shuffled / np.maximum(n_shuffled, 1)
+            by_chance = (shuffled - np.sqrt(shuffled)) / np.maximum(n_shuffled, 1)
             if marked.any():
                 share = (marked & ~np.isnan(first + seconds)).sum(axis=1) / np.maximum(n, 1)
                 by_chance = np.min([by_chance, share, 1 - share], axis=0)

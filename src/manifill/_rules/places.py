@@ -61,7 +61,7 @@ def _has_several_modes(ordered: Floats, step: Floats) -> Mask:
     places = np.linspace(0, (~np.isnan(ordered)).sum(axis=1) - 1, 33, axis=1).astype(int)
     spans = np.diff(np.take_along_axis(ordered, places, axis=1)) + step[:, None]
     left, right = (np.minimum.accumulate(spans[:, ::way], axis=1)[:, ::way] for way in (1, -1))
-    return (spans > 8 * np.maximum(left, right)).any(axis=1)
+    return np.any(spans > 8 * np.maximum(left, right), axis=1)
 
 
 def _reach_of_patches(points: Floats, scale: Floats, step: Floats) -> float | None:

@@ -18,6 +18,8 @@ class Repair:
     def __init__(
         self, relations: Sequence[Relation], domain: Domain, real: Floats, bounds: Floats
     ) -> None:
+        # An identity is solved from final values, so it comes last.
+        relations = sorted(relations, key=lambda rule: isinstance(rule, Identity))
         self._columns = columns = np.unique(np.concatenate([r.columns for r in relations]))
         self._relations = [
             (rule, columns.searchsorted(rule.columns), domain.within(rule.columns))

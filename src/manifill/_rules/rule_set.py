@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
+from manifill._frames import Table
 from manifill._rules import (
     constants,
     holes,
@@ -12,7 +15,7 @@ from manifill._rules import (
     places,
     signs,
 )
-from manifill._rules.base import ColumnRule, Domain, Relation, Rule
+from manifill._rules.base import Domain, Relation, Rule
 from manifill._rules.bounds import Bounds, resolve_bounds
 from manifill._rules.date_gaps import DateGap
 from manifill._rules.evidence import Evidence
@@ -41,7 +44,7 @@ KINDS: list[Callable[[Evidence, Sequence[Rule]], Sequence[Rule]]] = [
 
 
 class RuleSet:
-    """The habits of each column, and the ``listed`` rules: those learned, and the user's own.
+    """The habits of each column, the learned rules, and the user's own.
 
     ``classes`` has the class of every row of the sample's table.
     """
@@ -49,48 +52,52 @@ class RuleSet:
     def __init__(
         self, sample: Sample, classes: Indices, bounds: Bounds, rules: Rules, seed: int
     ) -> None:
-        numbers, functions = sample.numbers, given_functions(rules)
+        numbers, functions, rng = sample.numbers, given_functions(rules), stream(seed, _LEARN)
         ends = resolve_bounds(bounds, sample.table, numbers.positions, numbers.extremes)
-        self.listed: list[Rule] = []
-        rng = stream(seed, _LEARN)
-        steps = Steps.learn(sample, ends)
+        steps, learned = Steps.learn(sample, ends), []
         if rules is not None and sample.snap and ends.size:
-            evidence = Evidence(sample, classes, ends, steps, rng)
-            for learn in KINDS:
-                self.listed += learn(evidence, self.listed)
-        learned = [rule for rule in self.listed if isinstance(rule, ColumnRule)]
+            learned = _learn(Evidence(sample, classes, ends, steps, rng))
         in_order = [
             Ranges.learn(sample, ends),
             *(rule for rule in learned if isinstance(rule, Interval)),
             steps,
-            *(rule for rule in learned if not isinstance(rule, Interval)),
+            *(rule for rule in learned if isinstance(rule, holes.SeenValues)),
             SpecialValues.learn(sample, ends),
         ]
-        self._domain = Domain([rule for rule in in_order if len(rule.columns)])
-        self.listed += [
-            UserRule.learn(f, i, sample, self._domain, rng) for i, f in enumerate(functions)
-        ]
-        relations = [r for r in self.listed if isinstance(r, Relation)] + DateGap.learn(sample)
-        # An identity is solved from final values, so it comes last.
-        relations.sort(key=lambda rule: isinstance(rule, identities.Identity))
-        self._repair = (
-            Repair(relations, self._domain, numbers.values, ends)
-            if relations and ends.size
-            else None
-        )
+        self._domain = domain = Domain([rule for rule in in_order if len(rule.columns)])
+        given = [UserRule.learn(f, i, sample, domain, rng) for i, f in enumerate(functions)]
+        self._listed, self._rows, self._positions = learned + given, sample.rows, numbers.positions
+        relations = [r for r in self._listed if isinstance(r, Relation)] + DateGap.learn(sample)
+        relations = [rule for rule in relations if len(rule.columns)]
+        self._repair = Repair(relations, domain, numbers.values, ends) if relations else None
 
     @property
-    def lines(self) -> dict[str, list[Rule]]:
-        """The listed rules by their text, which several may share."""
-        return {a.text: [b for b in self.listed if b.text == a.text] for a in self.listed}
+    def lines(self) -> list[str]:
+        """The rules as text. Several of one kind may share a line."""
+        return list(dict.fromkeys(rule.text for rule in self._listed))
 
     @property
     def copied(self) -> list[int]:
         """The copied columns that must stay with their seed."""
-        return [position for rule in self.listed for position in rule.copied]
+        return [position for rule in self._listed for position in rule.copied]
 
     def restore(self, rows: Floats, seeds: Indices) -> None:
         """Make new values of the numeric columns keep the rules that their seeds keep, in place."""
         self._domain.restore(rows, seeds)
         if self._repair is not None:
             self._repair.restore(rows, seeds)
+
+    def shares(self, rows: Table, seeds: Indices) -> dict[str, float]:
+        """The share of ``rows`` that keep each line. ``seeds`` are rows of the fitted table."""
+        values, seeds = rows.numbers(self._positions), self._rows.searchsorted(seeds)
+        kept = {line: np.ones(len(seeds), bool) for line in self.lines}
+        for rule in self._listed:
+            kept[rule.text] &= rule.check(values.take(rule.columns, axis=1), seeds)
+        return {line: float(keeps.mean()) for line, keeps in kept.items()}
+
+
+def _learn(evidence: Evidence) -> list[Rule]:
+    found: list[Rule] = []
+    for learn in KINDS:
+        found += learn(evidence, found)
+    return found

@@ -91,19 +91,19 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
 
 def grid(rows: Sequence[Sequence[Any]]) -> str:
     """Lay out a table, with its first column to the left and the rest to the right."""
-    cells = [[f"{c:,}" if type(c) is int else _printable(str(c)) for c in row] for row in rows]
+    cells = [[f"{c:,}" if type(c) is int else printable(str(c)) for c in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
     )
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
 
 
 def rule_line(rules: Sequence[str], most: int = 3) -> str:
-    shown = "; ".join(map(_printable, rules[:most]))
+    shown = "; ".join(map(printable, rules[:most]))
     more = f"; and {len(rules) - most} more, which inspect lists" if len(rules) > most else ""
     return f"They keep the real rows' rules: {shown}{more}."
 

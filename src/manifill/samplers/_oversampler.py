@@ -194,7 +194,7 @@ class Oversampler(TableSampler, BaseOverSampler):
                     sample, rules, target, code, *read.of_class(code), group_codes, rng
                 )
         self.roles_ = sample.schema.named(table)
-        self.rules_ = list(rules.lines)
+        self.rules_ = rules.lines
         self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
         self._generator = RowGenerator(sample.numbers.positions, sample.scaler, rules, classes)
         self._seed_rows = read.rare

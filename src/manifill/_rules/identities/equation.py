@@ -58,7 +58,8 @@ class Equation:
     ----------
     result : the place of the column that was computed from the others. There is none where all
         play the same part, as shares do.
-    scatter : the size that 99.5% of the real residuals stay within.
+    scatter : the size that 99.5% of the real residuals stay within, or 0 if rounding explains
+        them.
     doubt : the error of fitted weights, as a share of the rounding.
     """
 

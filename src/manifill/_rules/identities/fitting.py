@@ -49,11 +49,11 @@ def fit_equation(
     constant = _shortest(form, middle, error * usual(sums - middle))
 
     residuals = sums - constant
-    scatter = float(np.sort(np.abs(residuals))[-1 - most_exceptions(n)])
     if fit is Fit.SCATTER:
         holds = _stands_out(form, weights, terms, residuals)
+        scatter = np.sort(np.abs(residuals))[-1 - most_exceptions(n)]
     else:
-        holds = _needs_every_term(terms, residuals)
+        holds, scatter = _needs_every_term(terms, residuals), 0.0
     return (
         Equation(form, columns, weights, constant, result, fit, scatter, doubt) if holds else None
     )
@@ -118,10 +118,11 @@ def _needs_every_term(terms: Floats, residuals: Floats) -> bool:
 def _stands_out(form: Form, weights: Floats, terms: Floats, residuals: Floats) -> bool:
     """Whether an equation with scatter is far closer than any among fewer of its columns.
 
-    One that is not a plain sum or product has to be closer still, or it is only a correlation.
+    One that is not a plain sum or product has to be closer still. So has one whose weights cancel,
+    since that holds among any columns that are nearly equal.
     """
     is_plain = np.isin(np.abs(weights), [1, 2, 3] if form is Form.PRODUCT else [1]).all()
-    margin = 1 if is_plain and (len(weights) > 2 or weights.sum() != 0) else 30
+    margin = 1 if is_plain and weights.sum() != 0 else 30
     kept = np.abs(residuals) <= 3 * usual(residuals) + 1e-12 * np.abs(terms).sum(axis=1)
     centred = terms[kept] - terms[kept].mean(axis=0)
     gram, scatter = centred.T @ centred, residuals[kept].std() * (1 + 20 / len(terms))

@@ -38,8 +38,8 @@ def search(
                 scatter = _unexplained(part, inverse, n, targets[columns[at]])
                 if not (scatter < most).any():
                     break
-                chosen, is_clear = _fewest_columns(part, scatter.argmin(), 2 * scatter.min())
-                chosen = columns[at[chosen]]
+                places, is_clear = _fewest_columns(part, scatter.argmin(), 2 * scatter.min())
+                chosen = columns[at[places]]
                 is_worth_a_try = is_clear and frozenset(chosen) not in refused
                 if (equation := fit(np.sort(chosen)) if is_worth_a_try else None) is None:
                     refused |= {frozenset(chosen)} if is_clear else set()

@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from manifill._frames import Target, as_table, read_groups
+from manifill._frames import Kind, Table, Target, as_table, read_groups
 from manifill._methods import make_sampler
 from manifill._schema import Overrides
 from manifill._utils.estimators import seeded
 from manifill._utils.randomness import as_seed, at_most, stream
-from manifill._utils.types import Seed
-from manifill.evaluation._inspect import realism
+from manifill._utils.types import Mask, Seed
+from manifill.evaluation._inspect import fidelity, realism
 from manifill.evaluation._inspect.conformance import Conformance, conformance
-from manifill.evaluation._report.projection import dense, draw_rarest, project
+from manifill.evaluation._inspect.new_rows import NewRows, rule_shares
+from manifill.evaluation._inspect.problems import problems
+from manifill.evaluation._report.projection import dense, project
 from manifill.models import TableEncoder
 from manifill.samplers import Oversampler
 
 _MOST_ROWS = 2000
-_NEW_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,16 @@ class Inspection:
     conformance : Conformance or None
         None when the class has under three rows, or no number column that varies.
     realism : dict
-        ``spread`` and ``noise_floor``, new over real; ``copies``, the share of new rows that
-        equal a real one; ``among_majority``, the share whose five nearest rows are all held-out
-        rows of other classes; and ``real_among_majority``, the same for the real rare rows.
+        ``lookalikes``, their share of the new rows. Of the other new rows: ``spread``,
+        ``noise_floor``, ``sharpness`` and ``shift``, each new over real; ``copies``, the share that
+        equal a real row; ``extra_peaks``, the share with more peaks than real curves have;
+        ``among_majority``, the share whose five nearest rows are all held-out rows of other
+        classes; and ``real_among_majority``, the same for the real rare rows. A measure that does
+        not apply is None.
+    rules : list of dict
+        Each ``rule``, with the share of ``real`` rare rows and of ``new`` ones that keep it.
+    problems : list of str
+        What is wrong with the new rows: a blurred or shifted class, extra peaks, a broken rule.
     """
 
     classes: dict[str, int]
@@ -44,6 +52,8 @@ class Inspection:
     conformance: Conformance | None
     method: str
     realism: dict[str, float | None]
+    rules: list[dict[str, Any]]
+    problems: list[str]
     _projection: dict[str, Any] = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -74,41 +84,28 @@ def inspect(
     y: Any,
     *,
     groups: Any = None,
-    method: str = "tangent",
+    method: str | Oversampler = "tangent",
     columns: Overrides = None,
     random_state: Seed = None,
 ) -> Inspection:
-    """Count the classes, infer the roles, measure M(D), and try out one oversampler."""
-    table, rng = as_table(X), stream(as_seed(random_state))
+    """Count the classes, infer the roles, measure M(D), and try out one oversampler.
+
+    ``method`` is a name, or a sampler with settings of your own.
+    """
+    table, seed = as_table(X), as_seed(random_state)
     target = Target.read(y, table.n_rows)
     groups = read_groups(groups, table.n_rows)[1]
-    sampler = seeded(make_sampler(method), as_seed(rng))
+    sampler = seeded(make_sampler(method) if isinstance(method, str) else method, seed)
     if not isinstance(sampler, Oversampler):
         raise ValueError(f"Method {method!r} makes no new rows to inspect.")
+    columns = sampler.set_params(columns=sampler.columns or columns).columns
     encoder = TableEncoder(columns).fit(table.native, groups=groups)
-    labels = np.array(target.classes)[target.codes]
+    labels, rare = np.array(target.classes)[target.codes], min(target.rows, key=len)
+    is_rare = target.codes == target.codes[rare[0]]
 
-    rare = min(target.rows, key=len)
-    others = rng.permutation(np.setdiff1d(np.arange(table.n_rows), rare))
-    held = others[: min((len(others) - len(rare)) // 2, _MOST_ROWS)]
-    seen = np.setdiff1d(np.arange(table.n_rows), held)
-    seen_groups = None if groups is None else groups.take(seen)
-    own = np.where(np.isin(seen, rare), "a", "b")  # so the rarest class wins any tie
-    _, made, seeds = draw_rarest(
-        table.take(seen).native, own, sampler, columns, seen_groups, _NEW_ROWS
-    )
-    # Classes of one size leave no rows to spare.
-    unseen = held if len(held) >= 10 else others[:_MOST_ROWS]
-    shown = rare[at_most(len(rare), _MOST_ROWS, rng)]
-    places = np.full(table.n_rows, -1)
-    places[shown] = np.arange(len(shown))
-    real, majority, new = (
-        dense(encoder.transform(rows))
-        for rows in (
-            table.take(shown).native,
-            table.take(unseen).native,
-            made,
-        )
+    rules = rule_shares(sampler, table, is_rare, groups)
+    measures, leading, shift_error = _measure(
+        sampler, table, is_rare, groups, encoder, stream(seed)
     )
     try:
         factors = conformance(table.take(rare).native, columns=encoder.carried_)
@@ -119,13 +116,52 @@ def inspect(
         rarest=str(labels[rare[0]]),
         roles={str(name): role for name, role in encoder.roles_.items()},
         conformance=factors,
-        method=method,
-        realism={
-            "spread": realism.spread(new, real),
-            "noise_floor": realism.noise_floor(new, real, majority),
-            "copies": realism.copies(new, real),
-            "among_majority": realism.among_others(new, places[seen[seeds]], real, majority),
-            "real_among_majority": realism.among_others(real, places[shown], real, majority),
-        },
-        _projection=project(table.native, labels, sampler, columns, groups) | {"method": method},
+        method=str(method),
+        realism=measures,
+        rules=rules,
+        problems=list(problems(measures, rules, leading, shift_error)),
+        _projection=project(table.native, labels, sampler, columns, groups)
+        | {"method": str(method)},
     )
+
+
+def _measure(
+    sampler: Oversampler,
+    table: Table,
+    is_rare: Mask,
+    groups: Any,
+    encoder: TableEncoder,
+    rng: np.random.Generator,
+) -> tuple[dict[str, float | None], list[str], float]:
+    """Set new rows beside real ones, and beside other classes' rows that the sampler never saw.
+
+    Also returns the columns that mark the class, and the standard error of the shift.
+    """
+    rare, others = np.flatnonzero(is_rare), rng.permutation(np.flatnonzero(~is_rare))
+    held = others[: min((len(others) - len(rare)) // 2, _MOST_ROWS)]
+    shown = rare[at_most(len(rare), _MOST_ROWS, rng)]
+    seen = np.union1d(shown, others[len(held) :])
+    made = NewRows.of(
+        sampler, table.take(seen), is_rare[seen], None if groups is None else groups.take(seen)
+    )
+    # Classes of one size leave no rows to spare.
+    unseen = held if len(held) >= 10 else others[:_MOST_ROWS]
+    parts = table.take(shown), table.take(unseen), made.rows
+    real, majority, new = (dense(encoder.transform(part.native)) for part in parts)
+    seeds = shown.searchsorted(seen[made.seeds])
+    sharpness, leading = fidelity.sharpness(new, seeds, real, majority)
+    shift, shift_error = fidelity.shift(new, real, majority)
+    is_numeric = np.array([role == "numeric" for role in encoder.roles_.values()])
+    curve = np.flatnonzero(is_numeric & (table.kinds <= Kind.WHOLE))
+    measures = {
+        "lookalikes": made.lookalikes,
+        "spread": realism.spread(new, real),
+        "noise_floor": realism.noise_floor(new, real, majority),
+        "copies": realism.copies(new, real),
+        "among_majority": realism.among_others(new, seeds, real, majority),
+        "real_among_majority": realism.among_others(real, np.arange(len(real)), real, majority),
+        "sharpness": sharpness,
+        "shift": shift,
+        "extra_peaks": fidelity.extra_peaks(made.rows.numbers(curve), parts[0].numbers(curve)),
+    }
+    return measures, encoder.get_feature_names_out()[leading].tolist(), shift_error
