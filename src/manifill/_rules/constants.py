@@ -26,7 +26,7 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Interval]:
 
 
 def _constant(evidence: Evidence, rows: Floats) -> Indices:
-    """The columns in which the ``rows`` of a class share a value, which chance would not explain."""
+    """The columns in which the ``rows`` of a class share a value, beyond chance."""
     at = evidence.drawn
     is_special = evidence.sample.numbers.is_special(rows)
     values = np.sort(np.where(is_special, np.nan, rows)[:, evidence.place[at]], axis=0)

@@ -30,7 +30,7 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Interval]:
     for pair in pairs[:_MOST_PAIRS]:
         points = evidence.values[pair].T
         points = points[~np.isnan(points).any(axis=1)]
-        if len(points) >= _FEWEST_ROWS and (scale := points.std(axis=0)).all():
+        if len(points) >= _FEWEST_ROWS and (scale := np.ptp(points, axis=0)).all():
             reach = _reach_of_patches(points[: 2 * GLIMPSE], scale, evidence.step[pair])
             if reach is not None:
                 rules.append(_near_seed(evidence, pair, points, scale, reach))

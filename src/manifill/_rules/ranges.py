@@ -60,7 +60,6 @@ def _fold(values: Floats, bound: Floats, room: Floats, clip: np.ufunc) -> None:
     for start in range(0, len(values), 4):  # few enough cells to stay in the processor's cache
         inside = clip(rows := values[start : start + 4], bound)
         excess = inside - rows
-        np.multiply(excess, room, out=rows)
-        excess += divisor
-        rows /= excess
+        np.divide(room, np.add(excess, divisor, out=rows), out=rows)
+        rows *= excess
         rows += inside

@@ -30,7 +30,7 @@ def fit_equation(
         return None
     weights = _weights(applied) if weights is None else weights
     is_whole = (weights == np.rint(weights)).all() and np.abs(weights).max() <= _LARGEST_WHOLE
-    if not is_whole and len(columns) > _MOST_FITTED_WEIGHTS:
+    if not np.isfinite(weights).all() or (not is_whole and len(columns) > _MOST_FITTED_WEIGHTS):
         return None
 
     terms, doubt = applied * weights, 0 if is_whole else 4 / n**0.5
@@ -41,7 +41,8 @@ def fit_equation(
     explains = (low <= high) & np.r_[True, evidence.place[columns] >= 0, True]
     fit = Fit([explains[0], explains[1:-1].any(), explains[-1], True].index(True))
     coarseness = np.median(errors, axis=0) * (rounding.half_step > 0)
-    result = _result(form, weights, terms, coarseness, explains[1:-1])
+    unit = np.abs(terms).max()  # or squares could overflow
+    result = _result(form, weights, terms / unit, coarseness, explains[1:-1])
     if fit is Fit.ROUNDED_RESULT and result is not None:
         middle, error = (low + high)[1 + result] / 2, 6 / n + doubt / 4
     else:
@@ -50,7 +51,7 @@ def fit_equation(
 
     residuals = sums - constant
     if fit is Fit.SCATTER:
-        holds = _stands_out(form, weights, terms, residuals)
+        holds = _stands_out(form, weights, terms / unit, residuals / unit)
         scatter = np.sort(np.abs(residuals))[-1 - most_exceptions(n)]
     else:
         holds, scatter = _needs_every_term(terms, residuals), 0.0
@@ -127,7 +128,7 @@ def _stands_out(form: Form, weights: Floats, terms: Floats, residuals: Floats) -
     centred = terms[kept] - terms[kept].mean(axis=0)
     gram, scatter = centred.T @ centred, residuals[kept].std() * (1 + 20 / len(terms))
     largest = gram.diagonal().argmax()
-    precision = np.linalg.pinv(gram + 1e-12 * gram[largest, largest] * np.eye(len(gram)))
+    precision = np.linalg.inv(gram + (1e-12 * gram.max() + 1e-300) * np.eye(len(gram)))
     without = precision[largest, largest] - precision[largest] ** 2 / precision.diagonal()
     closest = np.sqrt(1 / np.delete(without, largest).max() / kept.sum())
     shuffled = usual(terms[:, largest] - np.roll(terms[:, largest], 1))
