@@ -75,6 +75,28 @@ def total_with_a_flat_fee(rng, n):
 
 
 @case
+def total_with_a_boolean(rng, n):
+    goods, express = money(rng, n), rng.random(n) < 0.4
+    columns = {"goods": goods, "express": express, "paid": (goods + 5 * express).round(2)}
+    return columns, lambda t: near(t.goods + 5 * t.express, t.paid)
+
+
+@case
+def counts_and_their_shares(rng, n):
+    a, b = rng.poisson([[20], [90]], (2, n))
+    shares = {"of_a": (a / (a + b)).round(3), "of_b": (b / (a + b)).round(3)}
+    columns = {"a": a, "b": b, "both": a + b} | shares
+    return (
+        columns,
+        lambda t: (
+            (t.a + t.b == t.both)
+            & near(t.a / t.both, t.of_a, 5e-4)
+            & near(t.b / t.both, t.of_b, 5e-4)
+        ),
+    )
+
+
+@case
 def total_in_single_precision(rng, n):
     a, b = rng.gamma(2, 50, (2, n)).astype(np.float32)
     return {"a": a, "b": b, "total": a + b}, lambda t: near(t.a + t.b, t.total, 1e-3)

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, SupportsInt
 
 import numpy as np
+import pyarrow as pa
 
 from manifill._frames import Kind, cells
 from manifill._rules.date_gaps import microseconds_per_unit
@@ -31,7 +32,7 @@ def at_both_ends(items: Indices, most: int) -> Indices:
 
 
 class Evidence:
-    """A bounded sample of a table's number columns, drawn or copied, in random order.
+    """A bounded sample of a table's numbers and booleans, drawn or copied, in random order.
 
     Attributes
     ----------
@@ -53,11 +54,12 @@ class Evidence:
     ) -> None:
         self._given = sample, classes, bounds, steps, rng
         self.sample, self.table, self.classes, self.rng = sample, sample.table, classes, rng
-        schema, numbers = sample.schema, sample.numbers
-        roles = schema.roles[schema.numbers]
-        self._in_schema = at_both_ends(np.flatnonzero(roles != Role.carry), shape[1])
-        self.positions = schema.numbers[self._in_schema]
-        is_drawn = roles[self._in_schema] == Role.numeric
+        table, roles, numbers = sample.table, sample.schema.roles, sample.numbers
+        flags = np.flatnonzero(table.kinds == Kind.CATEGORY)
+        flags = flags[[pa.types.is_boolean(table.column(j).type) for j in flags]]
+        positions = np.union1d(sample.schema.numbers, flags)
+        self.positions = at_both_ends(positions[roles[positions] != Role.carry], shape[1])
+        is_drawn = roles[self.positions] == Role.numeric
         self.place = np.where(is_drawn, numbers.positions.searchsorted(self.positions), -1)
         self.drawn = np.flatnonzero(is_drawn)
         self.bounds = self._of_drawn(bounds, [[-np.inf], [np.inf]])
@@ -91,7 +93,14 @@ class Evidence:
 
     def seeds(self, columns: Any) -> Floats:
         """The cells of every row that may be a seed, inside the user's bounds."""
-        return self.sample.schema.sample[:, self._in_schema[columns]].clip(*self.bounds[:, columns])
+        if (self.place[columns] >= 0).all():
+            values = self.sample.numbers.values[:, self.place[columns]]
+        else:
+            positions = self.positions[columns]
+            values = self.table.numbers(positions.ravel(), self.sample.rows).reshape(
+                -1, *positions.shape
+            )
+        return values.clip(*self.bounds[:, columns])
 
     def levels(self, position: int, with_seeds: bool = False) -> Indices:
         """Number a column's values in order of appearance, from 1. A gap is 0."""
@@ -107,9 +116,8 @@ class Evidence:
     @cached_property
     def categories(self) -> dict[int, Indices]:
         """The levels of each category, by its position in the table."""
-        is_category = (self.sample.schema.roles == Role.category) & (
-            self.table.kinds > Kind.DECIMAL
-        )
+        is_label = self.table.kinds > Kind.DECIMAL
+        is_category = (self.sample.schema.roles == Role.category) & is_label
         is_category[self.positions[self.place < 0]] = True
         positions = at_both_ends(np.flatnonzero(is_category), MOST_COLUMNS).tolist()
         return {position: self.levels(position) for position in positions}

@@ -58,8 +58,7 @@ class Equation:
     ----------
     result : the place of the column that was computed from the others. There is none where all
         play the same part, as shares do.
-    scatter : the size that 99.5% of the real residuals stay within, or 0 if rounding explains
-        them.
+    scatter : the size that 99.5% of the real residuals stay within.
     doubt : the error of fitted weights, as a share of the rounding.
     """
 

@@ -1,39 +1,59 @@
-"""Fit an equation to a few columns, and decide whether the real rows bear it out."""
+"""Fit an equation to a few columns, with weights and a constant as simple as the rows allow."""
+
+from functools import partial
 
 import numpy as np
+from scipy.optimize import linprog
 
 from manifill._rules.evidence import Evidence, most_exceptions
 from manifill._rules.identities.equation import Equation, Fit, Form
 from manifill._rules.identities.rounding import Rounding
+from manifill._rules.identities.significance import (
+    FEWEST_TELLING_ROWS,
+    needs_every_term,
+    stands_out,
+    usual,
+)
 from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_FITTED_WEIGHTS = 6
 _LARGEST_WHOLE = 256
-_FEWEST_TELLING_ROWS = 12
-
-
-def usual(residuals: Floats) -> Floats:
-    """The size that 19 in 20 of each column's residuals stay within."""
-    place = 19 * len(residuals) // 20
-    return np.partition(np.abs(residuals), place, axis=0)[place]
+_EDGE_ROWS = 512
 
 
 def fit_equation(
     evidence: Evidence, form: Form, columns: Indices, weights: Floats | None = None
 ) -> Equation | None:
     """Fit the common rows' ``columns``. ``weights`` are fitted too, unless they are given."""
-    values, rounding = evidence.common[columns].T, Rounding.of(evidence.step[columns])
-    applied = form.apply(values)
-    complete = np.isfinite(applied).all(axis=1)
-    values, applied, n = values[complete], applied[complete], int(complete.sum())
-    if len(columns) < 2 or n < _FEWEST_TELLING_ROWS + len(columns) * (weights is None):
+    values = evidence.common[columns].T
+    values = values[np.isfinite(form.apply(values)).all(axis=1)]
+    if len(columns) < 2 or len(values) < FEWEST_TELLING_ROWS + len(columns) * (weights is None):
         return None
-    weights = _weights(applied) if weights is None else weights
-    is_whole = (weights == np.rint(weights)).all() and np.abs(weights).max() <= _LARGEST_WHOLE
-    if not np.isfinite(weights).all() or (not is_whole and len(columns) > _MOST_FITTED_WEIGHTS):
+    with_weights = partial(_equation, evidence, form, columns, values)
+    if weights is not None:
+        return with_weights(weights, doubt=0)
+    weights = _weights(form.apply(values))
+    if (weights == np.rint(weights)).all() and np.abs(weights).max() <= _LARGEST_WHOLE:
+        return with_weights(weights, doubt=0)
+    if len(columns) > _MOST_FITTED_WEIGHTS or not np.isfinite(weights).all():
         return None
+    fitted = with_weights(weights, doubt=4 / len(values) ** 0.5)
+    if fitted is None or fitted.fit is not Fit.ROUNDED_RESULT or fitted.result is None:
+        return fitted
+    half_step = evidence.step[columns[fitted.result]] / 2
+    weights = _minimax(fitted, values, half_step)
+    return with_weights(weights, doubt=4 * len(columns) / len(values)) or fitted
 
-    terms, doubt = applied * weights, 0 if is_whole else 4 / n**0.5
+
+def _equation(
+    evidence: Evidence, form: Form, columns: Indices, values: Floats, weights: Floats, doubt: float
+) -> Equation | None:
+    """Find the constant, the result and what explains the residuals, if the equation holds."""
+    terms, rounding, n = (
+        form.apply(values) * weights,
+        Rounding.of(evidence.step[columns]),
+        len(values),
+    )
     sums, floats = terms.sum(axis=1), rounding.of_floats(form, values, weights)[:, None]
     errors = rounding.of_terms(form, values, weights) * (1.01 + doubt)
     # What could explain the residuals: floating point, any one column's rounding, or all of them.
@@ -50,14 +70,13 @@ def fit_equation(
     constant = _shortest(form, middle, error * usual(sums - middle))
 
     residuals = sums - constant
-    if fit is Fit.SCATTER:
-        holds = _stands_out(form, weights, terms / unit, residuals / unit)
-        scatter = np.sort(np.abs(residuals))[-1 - most_exceptions(n)]
-    else:
-        holds, scatter = _needs_every_term(terms, residuals), 0.0
-    return (
-        Equation(form, columns, weights, constant, result, fit, scatter, doubt) if holds else None
-    )
+    scaled = terms / unit, residuals / unit
+    if not (
+        stands_out(form, weights, *scaled) if fit is Fit.SCATTER else needs_every_term(*scaled)
+    ):
+        return None
+    scatter = np.sort(np.abs(residuals))[-1 - most_exceptions(n)]
+    return Equation(form, columns, weights, constant, result, fit, scatter, doubt)
 
 
 def _weights(applied: Floats) -> Floats:
@@ -83,6 +102,31 @@ def _weights(applied: Floats) -> Floats:
     return whole if with_whole <= slack + 1e-9 else weights / least
 
 
+def _minimax(rough: Equation, values: Floats, half_step: float) -> Floats:
+    """The weights with the least worst residual, which rounding pins down better than the mean."""
+    applied, result = rough.form.apply(values), rough.result
+    residuals = applied @ rough.weights - rough.constant
+    error = rough.form.change(values[:, result], np.full(len(values), half_step))
+    error = error * np.abs(rough.weights[result]) + 1e-300
+    size = np.abs(residuals) / error
+    rows = np.flatnonzero(size < 1.01 + rough.doubt)
+    rows = rows[size[rows].argsort()[-_EDGE_ROWS:]]
+    # The unknowns are a change to each weight and to the constant, and then the worst residual.
+    scale = np.ptp(applied, axis=0) / np.median(error)
+    slopes = np.c_[
+        (applied[rows] - applied.mean(axis=0)) / scale, np.full(len(rows), np.median(error))
+    ]
+    slopes /= error[rows, None]
+    ends = [(0, 0) if j == result else (None, None) for j in range(slopes.shape[1] + 1)]
+    solved = linprog(
+        np.r_[np.zeros(slopes.shape[1]), 1],
+        np.c_[np.r_[slopes, -slopes], -np.ones(2 * len(rows))],
+        np.r_[-residuals[rows], residuals[rows]] / np.tile(error[rows], 2),
+        bounds=ends,
+    )
+    return rough.weights + solved.x[:-2] / scale if solved.success else rough.weights
+
+
 def _centred(sums: Floats) -> Floats:
     return sums - np.partition(sums, len(sums) // 2)[len(sums) // 2]
 
@@ -94,45 +138,20 @@ def _constants_within(sums: Floats, errors: Floats) -> tuple[Floats, Floats]:
     return low, np.partition(errors + sums[:, None], place, axis=0)[place]
 
 
+def _rounded(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def _shortest(form: Form, constant: float, slack: Floats) -> float:
     """The nearby constant that is written with the fewest digits, as a factor if it is one."""
     for digits in range(1, 15):
-        shorter = [0.0, float(f"{constant:.{digits}g}")]
+        shorter = [0.0, _rounded(constant, digits)]
         if form is Form.PRODUCT:
-            shorter[1:] = [s * np.log(float(f"{np.exp(s * constant):.{digits}g}")) for s in (1, -1)]
+            shorter[1:] = [s * np.log(_rounded(np.exp(s * constant), digits)) for s in (1, -1)]
         for value in shorter:
             if abs(value - constant) <= slack + 1e-13:
                 return float(value)
     return float(constant)
-
-
-def _needs_every_term(terms: Floats, residuals: Floats) -> bool:
-    """Whether shuffling any one column breaks the equation in more rows than chance would keep."""
-    shuffled = np.abs(residuals[:, None] + np.roll(terms, 1, axis=0) - terms)
-    close = usual(residuals) + 1e-12 * np.abs(terms).sum(axis=1, keepdims=True)
-    own = (np.abs(residuals[:, None]) > 2 * close).sum()
-    broken = np.sort((shuffled > 2 * close).sum(axis=0))
-    is_close = usual(shuffled).max() >= 5 * usual(residuals)
-    return bool(is_close and broken[0] > own + 1 and broken[-2] >= 2 * own + _FEWEST_TELLING_ROWS)
-
-
-def _stands_out(form: Form, weights: Floats, terms: Floats, residuals: Floats) -> bool:
-    """Whether an equation with scatter is far closer than any among fewer of its columns.
-
-    One that is not a plain sum or product has to be closer still. So has one whose weights cancel,
-    since that holds among any columns that are nearly equal.
-    """
-    is_plain = np.isin(np.abs(weights), [1, 2, 3] if form is Form.PRODUCT else [1]).all()
-    margin = 1 if is_plain and weights.sum() != 0 else 30
-    kept = np.abs(residuals) <= 3 * usual(residuals) + 1e-12 * np.abs(terms).sum(axis=1)
-    centred = terms[kept] - terms[kept].mean(axis=0)
-    gram, scatter = centred.T @ centred, residuals[kept].std() * (1 + 20 / len(terms))
-    largest = gram.diagonal().argmax()
-    precision = np.linalg.inv(gram + (1e-12 * gram.max() + 1e-300) * np.eye(len(gram)))
-    without = precision[largest, largest] - precision[largest] ** 2 / precision.diagonal()
-    closest = np.sqrt(1 / np.delete(without, largest).max() / kept.sum())
-    shuffled = usual(terms[:, largest] - np.roll(terms[:, largest], 1))
-    return bool(closest > 3 * margin * scatter and shuffled > 8 * margin * usual(residuals))
 
 
 def _result(

@@ -7,11 +7,12 @@ import numpy as np
 
 from manifill._rules.base import Domain, Relation
 from manifill._rules.evidence import Evidence
-from manifill._rules.identities.equation import Equation, Form
+from manifill._rules.identities.equation import Equation, Fit, Form
 from manifill._rules.identities.rounding import Rounding
 from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_UNKNOWNS = 3
+_PRECISION = 1e-13
 _MICROSECONDS_A_DAY = 86_400e6
 
 
@@ -79,18 +80,19 @@ class Identity(Relation):
 
     @np.errstate(all="ignore")
     def check(self, values: Floats, seeds: Indices) -> Mask:
-        allowed = self.rounding.of_terms(self.form, values, self.weights).sum(axis=1)
+        rounding = self.rounding.of_terms(self.form, values, self.weights).sum(axis=1)
+        scatter = self.equation.scatter if self.equation.fit is Fit.SCATTER else 0
         residuals = self._terms(values).sum(axis=1) - self.exact[seeds]
-        return ~(
-            np.abs(residuals)
-            > np.maximum((1.1 + self.equation.doubt) * allowed, self.equation.scatter)
-        )
+        return ~(np.abs(residuals) > (1.1 + self.equation.doubt) * rounding + scatter)
 
     @np.errstate(all="ignore")
     def strays(self, values: Floats, seeds: Indices) -> Mask:
-        allowed = self.rounding.of_terms(self.form, values, self.weights * self.leeway).max(axis=1)
-        allowed += self.rounding.of_floats(self.form, values, self.weights)
-        return np.abs(self._terms(values).sum(axis=1) - self.wanted[seeds]) > allowed
+        half_step = np.broadcast_to(self.rounding.half_step, values.shape)
+        rounding = self.form.change(values, half_step) * np.abs(self.weights) * self.leeway
+        floats = self.form.change(values, _PRECISION * np.abs(values)) @ np.abs(self.weights)
+        floats += self.equation.scatter if self.equation.fit is Fit.EXACT else 0
+        residuals = self._terms(values).sum(axis=1) - self.wanted[seeds]
+        return np.abs(residuals) > rounding.max(axis=1) + floats
 
     @np.errstate(all="ignore")
     def restore(self, values: Floats, seeds: Indices, domain: Domain) -> None:
