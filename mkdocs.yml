@@ -7,6 +7,7 @@ nav:
   - Getting started: index.md
   - Choosing a method: methods.md
   - Tables and files: tables.md
+  - Rules between columns: rules.md
   - Evaluating without leakage: evaluating.md
   - Coming from SMOTE: smote.md
   - Working with spectra: spectra.md

@@ -13,9 +13,9 @@ from manifill._rules.identities import Identity
 from manifill._utils.messages import named
 from manifill._utils.types import Floats, Indices, Mask
 
-_MOST_ORDERS = 48
-# Beyond this, columns are ordered by their size, as along a spectrum, and seldom by a rule.
-_MANY_ORDERS = 512
+_MOST_TESTED, _MOST_ORDERS = 1024, 64
+# Among more pairs than this, as along a spectrum, most are ordered only by their columns' sizes.
+_MANY = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,15 +121,22 @@ class _Comparisons:
         low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
         meet = (high[:, None] > low) & (low < high) & ~np.eye(len(values), dtype=bool)
         self._pairs = meet & meet.T & (is_time[:, None] == is_time) & (is_drawn[:, None] | is_drawn)
-        self._above = _bits(values[:, None, :GLIMPSE] > values[:, :GLIMPSE])
-        if self._likely(np.zeros(GLIMPSE, bool)).sum() > _MANY_ORDERS:
-            self._pairs &= _run_close(values[:, :GLIMPSE])
+        glimpse = values[:, :GLIMPSE]
+        self._above = _bits(glimpse[:, None] > glimpse)
 
     def _likely(self, marked: Mask) -> Mask:
+        """The pairs that pass in the glimpsed rows, or of very many, the most overlapping."""
         misses = np.bitwise_count(self._above ^ _bits(marked)[:, None, None]).sum(0, np.int16)
         share = marked[:GLIMPSE].mean()
         most = min(share, 1 - share) * len(marked[:GLIMPSE]) / 2 if marked.any() else np.inf
-        return self._pairs & (misses <= min(most, 5 * most_exceptions(GLIMPSE)))
+        likely = self._pairs & (misses <= min(most, 5 * most_exceptions(GLIMPSE)))
+        if likely.sum() > _MOST_TESTED:
+            glimpse = self._values[:, :GLIMPSE]
+            shuffled = _bits(glimpse[:, None] > np.roll(glimpse, 1, axis=1))
+            overlap = np.bitwise_count(shuffled).sum(axis=0, dtype=np.int16) - 10 * misses
+            pairs = np.flatnonzero(likely)
+            likely.put(pairs[np.argsort(-overlap.take(pairs), kind="stable")[_MOST_TESTED:]], False)
+        return likely
 
     def strengths(self, marked: Mask) -> Floats:
         """Where one column exceeds another in just the ``marked`` rows, how often chance would not.
@@ -147,22 +154,18 @@ class _Comparisons:
                 share = (marked & ~np.isnan(first + seconds)).sum(axis=1) / np.maximum(n, 1)
                 by_chance = np.min([by_chance, share, 1 - share], axis=0)
             holds = breaches <= np.minimum(most_exceptions(n), n * by_chance / 10)
+            if likely.sum() > _MANY and holds.any():
+                holds &= _reach_zero(first - seconds, breaches)
             is_sure = bdtr(breaches, n, by_chance) < FALSE_ALARMS / self._pairs.sum()
             strengths[a, likely[a]] = by_chance * holds * is_sure
         return strengths
 
 
-def _run_close(values: Floats) -> Mask:
-    """The pairs whose difference is within 1.5 deviations of zero, so that steps would cross it."""
-    present = ~np.isnan(values)
-    values = np.where(present, values, 0) / np.fmax.reduce(
-        np.abs(values), axis=None, initial=1e-300
-    )
-    means = values.sum(axis=1) / np.maximum(present.sum(axis=1), 1)
-    centred = (values - means[:, None]) * present
-    covariance = centred @ centred.T / values.shape[1]
-    variances = covariance.diagonal() + covariance.diagonal()[:, None] - 2 * covariance
-    return (means - means[:, None]) ** 2 < 1.5**2 * variances
+def _reach_zero(differences: Floats, breaches: Indices) -> Mask:
+    """Which differences end sharply at zero: they have ties, or it is within 1.5 deviations."""
+    unit = np.ma.masked_invalid(differences) / (np.nanmax(np.abs(differences), initial=0) + 1e-300)
+    is_close = (np.abs(unit.mean(axis=1)) < 1.5 * unit.std(axis=1)).filled(False)
+    return is_close | ((differences == 0).sum(axis=1) > 4 * (breaches + 1))
 
 
 def _misses(first: Floats, seconds: Floats, marked: Mask) -> tuple[Indices, Indices]:

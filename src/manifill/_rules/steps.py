@@ -124,7 +124,7 @@ class Steps(ColumnRule):
     def learn(cls, sample: Sample, bounds: Floats) -> Self:
         numbers, ordered = sample.numbers, sample.numbers.ordered
         if np.isnan(ordered[:, -1]).any():
-            ordered = np.sort(np.where(np.isnan(ordered), np.nan_to_num(ordered[:, :1]), ordered))
+            ordered = np.sort(np.where(np.isnan(ordered), numbers.median[:, None], ordered))
         grid = find_steps(ordered, numbers.n_others // 25)
         if len(odd := _odd_in_rare_rows(sample, grid)):
             grid[:, odd] = find_steps(ordered[odd], np.zeros(len(odd), int))

@@ -125,5 +125,5 @@ def _product(names: list[str], powers: Floats, constant: float) -> str:
         (w, f"{name}^{abs(w):.4g}".removesuffix("^1"))
         for name, w in zip(names, powers, strict=True)
     ]
-    factor = f"{np.exp(constant):.6g}"
+    factor = f"{np.exp(constant):.5g}"
     return _joined([(1, factor)] * int(factor != "1" or not (powers > 0).any()) + terms, "*", "/")
