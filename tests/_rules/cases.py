@@ -258,7 +258,7 @@ def least_mean_and_most(rng, n):
 
 @case
 def peak_of_many_readings(rng, n):
-    readings = rng.normal(np.arange(60) / 3, 2, (n, 60)) + rng.normal(0, 6, (n, 1))
+    readings = rng.normal(0, 2, (n, 40)) + rng.normal(0, 6, (n, 1))
     columns = {f"r{j}": column for j, column in enumerate(readings.T.round(1))}
     peak = readings.max(axis=1).round(1)
     return columns | {"peak": peak}, lambda t: t[[*columns]].max(axis=1) <= t.peak

@@ -88,7 +88,7 @@ def learn(evidence: Evidence, found: Sequence[Rule]) -> list[Order]:
 
 def _flags(evidence: Evidence, comparisons: "_Comparisons") -> Iterator[Order]:
     for position, codes in evidence.categories.items():
-        if np.ptp(codes[evidence.is_common]) != 1 or np.ptp(codes) != 1:
+        if np.ptp(codes[evidence.is_common][:GLIMPSE]) != 1 or np.ptp(codes) != 1:
             continue
         for level in (codes.max(), codes.min()):
             strengths = comparisons.strengths(codes[evidence.is_common] == level)

@@ -43,11 +43,8 @@ def _likely_pairs(evidence: Evidence) -> Indices:
     if len(at) < 2 or values.shape[1] < _FEWEST_ROWS:
         return np.empty((0, 2), int)
     dependence = np.maximum(evidence.dependence, evidence.dependence.T)[at][:, at]
-    unit = standardised(
-        np.nan_to_num(
-            values[at, :GLIMPSE] - evidence.sample.numbers.median[evidence.place[at], None]
-        )
-    )
+    medians = evidence.sample.numbers.median[evidence.place[at], None]
+    unit = standardised(np.nan_to_num(values[at, :GLIMPSE] - medians))
     of_bell_curve = 3 / np.pi * np.arcsin(((1 + (unit @ unit.T) ** 2) / 2).clip(0, 1)) - 0.5
     noise = 3 / unit.shape[1] ** 0.5
     modes = _has_several_modes(evidence.ordered[at], evidence.step[at])

@@ -34,11 +34,9 @@ class Form(IntEnum):
         if self is Form.SUM:
             return error
         size = np.abs(values)
-        return (
-            -np.log1p(-np.fmin(error / size, 0.5))
-            if self is Form.PRODUCT
-            else error * (2 * size + error)
-        )
+        if self is Form.PRODUCT:
+            return -np.log1p(-np.fmin(error / size, 0.5))
+        return error * (2 * size + error)
 
 
 class Fit(IntEnum):
@@ -72,7 +70,7 @@ class Equation:
     doubt: float
 
     def parts(self) -> list[tuple[int, int]]:
-        """Pair each part of an exact total or product with the whole."""
+        """Pair each part of an exact total or product with the whole, whose order it implies."""
         signs = self.weights * np.sign(self.weights.sum())
         if self.fit is Fit.SCATTER or (np.abs(self.weights) != 1).any() or (signs <= 0).sum() > 2:
             return []
