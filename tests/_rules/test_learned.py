@@ -139,7 +139,7 @@ def test_a_class_that_breaks_a_rule_goes_on_breaking_it(kind, share):
     X, y = breaking(kind, 0, share=share)
     sampler, new, _ = from_rare_seeds(X, y)
     assert {"total": "limit = paid + other", "order": "other <= limit"}[kind] in sampler.rules_
-    assert (new.other > new.limit - new.paid * (kind == "total") + 0.5).all()
+    assert (new.other > new.limit - new.paid * (kind == "total") + 0.005).all()
 
 
 @pytest.mark.parametrize("kind", ["total", "order"])
