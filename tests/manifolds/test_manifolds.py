@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator
 from sklearn.manifold import SpectralEmbedding
 
 from manifill import ManifoldSampler, datasets
-from manifill._utils.kernel_ridge import KernelRidge
 from manifill.manifolds import PCA
 from tests.support import RAW, blobs, new_rows, skewed, steps_from_seeds
 
@@ -62,12 +61,3 @@ def test_a_manifold_of_your_own_gets_raw_columns_and_its_rows_are_unaltered():
     np.testing.assert_array_equal(new, 2 * X[sampler.parents_[:, 0]])
     with pytest.raises(ValueError, match=r"Doubling\.draw returned NaN"):
         new_rows(sampler, X, y, manifold=Doubling(np.nan))
-
-
-def test_the_judge_scores_midpoints_as_if_they_were_made():
-    X, y = blobs()
-    rare = X[y == 1].astype(np.float32)
-    judge = KernelRidge(rare, X[y == 0].astype(np.float32))
-    partners = (np.arange(len(rare))[:, None] + [1, 5, 9]) % len(rare)
-    made = [judge((rare + rare[column]) / 2) for column in partners.T]
-    np.testing.assert_allclose(judge.halfway(rare, partners), np.transpose(made), atol=1e-3)

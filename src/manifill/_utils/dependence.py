@@ -3,7 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from manifill._utils.linalg import principal_axes
 from manifill._utils.types import Floats, Indices
+
+_MOST_AXES = 64
+_DOUBT = 2
 
 
 def explained_variance(levels: Indices, values: Floats | Indices) -> Floats:
@@ -21,3 +25,15 @@ def explained_variance(levels: Indices, values: Floats | Indices) -> Floats:
         within = (from_first**2).sum(axis=0) - (sums**2 / sizes[:, None]).sum(axis=0)
         by_chance = values.var(axis=0) * (len(level) - len(sizes)) / (1 - 1 / max(len(level), 2))
         return 1 - within / np.maximum(by_chance, np.finfo(float).tiny)
+
+
+def explained_by_indicators(indicators: Floats, rows: Floats) -> Floats:
+    """The part of each cell that least squares on ``indicators`` explains, shrunk for chance."""
+    centred = rows - rows.mean(axis=0)
+    deviations, axes = principal_axes(indicators, min(_MOST_AXES, len(rows) // 4 + 1))
+    used = deviations > 1e-3
+    basis = (indicators - indicators.mean(axis=0)) @ (axes[used].T / deviations[used])
+    fitted = basis @ (basis.T @ centred) / (len(rows) - 1)
+    explained, left = (fitted**2).sum(axis=0), ((centred - fitted) ** 2).sum(axis=0)
+    by_chance = left * used.sum() / max(len(rows) - 1 - used.sum(), 1)
+    return fitted * np.maximum(1 - _DOUBT * by_chance / (explained + 1e-30), 0).astype(rows.dtype)

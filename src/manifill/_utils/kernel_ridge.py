@@ -1,4 +1,4 @@
-"""A quick model of where the rare class lies, to choose among candidate rows."""
+"""A quick model of where the rare class lies."""
 
 from typing import Self
 
@@ -6,15 +6,15 @@ import numpy as np
 from scipy.linalg import solve
 
 from manifill._utils.neighbors import Distances, rough_median
+from manifill._utils.parallel import blocks
 from manifill._utils.randomness import at_most
-from manifill._utils.types import Floats, Indices
+from manifill._utils.types import Floats
 
 _RIDGE = 0.25
 _WIDTH = 1.65
-_MOST_ROWS = (128, 256)
 
 
-def relevance(rare: Floats, background: Floats) -> Floats:
+def _column_weights(rare: Floats, background: Floats) -> Floats:
     """Weight each column by how far the classes differ in its location and spread.
 
     The weights have a mean square of 1, and none is zero.
@@ -46,7 +46,7 @@ class KernelRidge:
     """
 
     def __init__(self, rare: Floats, background: Floats) -> None:
-        self.weights = relevance(rare, background)
+        self.weights = _column_weights(rare, background)
         rows = np.vstack([rare, background]) * self.weights
         self._distances = Distances(rows)
         lengths = self._distances(rows)
@@ -59,9 +59,11 @@ class KernelRidge:
         self._coefficients = solve(kernel, labels, assume_a="pos", check_finite=False)
 
     @classmethod
-    def of_sample(cls, rows: Floats, n: int, rng: np.random.Generator) -> Self:
+    def of_sample(
+        cls, rows: Floats, n: int, rng: np.random.Generator, most_rows: tuple[int, int] = (128, 256)
+    ) -> Self:
         """Fit on a bounded sample of ``rows``, of which the first ``n`` are rare."""
-        sides = zip((rows[:n], rows[n:]), _MOST_ROWS, strict=True)
+        sides = zip((rows[:n], rows[n:]), most_rows, strict=True)
         return cls(*(side[at_most(len(side), most, rng)] for side, most in sides))
 
     def _kernel(self, lengths: Floats) -> Floats:
@@ -69,15 +71,10 @@ class KernelRidge:
         return np.exp(lengths, out=lengths)
 
     def __call__(self, rows: Floats) -> Floats:
-        return self._kernel(self._distances(rows * self.weights)) @ self._coefficients
-
-    def halfway(self, rows: Floats, partners: Indices) -> Floats:
-        """Score the midpoints between each row and its partners among ``rows``.
-
-        A midpoint's distances follow from those of its ends, so wide rows are never averaged.
-        """
-        rows = rows * self.weights
-        ends = self._distances.squared(rows)
-        apart = np.take_along_axis(Distances(rows).squared(rows), partners, axis=1)
-        squared = (ends[:, None] + ends[partners]) / 2 - apart[..., None] / 4
-        return self._kernel(np.sqrt(np.maximum(squared, 0))) @ self._coefficients
+        """Score rows, a block at a time, so that the kernel stays in the cache."""
+        pieces = (
+            rows[block] * self.weights for block in blocks(len(rows), len(self._coefficients))
+        )
+        return np.concatenate(
+            [self._kernel(self._distances(p)) @ self._coefficients for p in pieces]
+        )

@@ -109,7 +109,10 @@ def pick(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
 def combine(rows: Floats, chosen: Indices, weights: Floats) -> Floats:
     """Sum ``weights[i, j] * rows[chosen[i, j]]`` over j, as one sparse product."""
     starts = np.arange(0, chosen.size + 1, chosen.shape[1], dtype=chosen.dtype)
-    mixing = csr_array((weights.ravel(), chosen.ravel(), starts), (len(chosen), len(rows)))
+    mixing = csr_array(
+        (np.broadcast_to(weights, chosen.shape).ravel(), chosen.ravel(), starts),
+        (len(chosen), len(rows)),
+    )
     return mixing @ rows
 
 

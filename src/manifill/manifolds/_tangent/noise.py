@@ -10,14 +10,12 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from manifill._utils.linalg import principal_axes
+from manifill._utils.relevance import relevance
 from manifill._utils.types import Floats
-from manifill.manifolds._tangent.contrast import contrast
-from manifill.manifolds._tangent.offsets import follows_categories
 
 MOST_FACTORS = 8
 # Noise is left alone if it amounts to fewer columns than this, or than a tenth of the rare rows.
 LEAST_NOISE = 3
-BOOST = 0.5
 
 
 def _factors(rows: Floats) -> Floats:
@@ -39,30 +37,25 @@ class Noise:
     ----------
     cells : each real row's noise.
     spare : the background rows' noise, scaled to restore each column's variance.
-    signal : the rare class's mean, without factors or noise.
+    lost_signal : what cleaning took from the rare class's mean, along that mean.
     """
 
     cells: Floats
     spare: Floats
-    signal: Floats
+    lost_signal: Floats
 
     @classmethod
-    def of(cls, real: Floats, n: int, marks: Floats | None) -> Self | None:
-        """Find the noise of ``real``, whose first ``n`` rows are rare, if there is enough.
-
-        ``marks`` are the rows' categories, one-hot. A column that follows one is no noise.
-        """
+    def of(cls, real: Floats, n: int) -> Self | None:
+        """Find the noise of ``real``, whose first ``n`` rows are rare, if there is enough."""
         least = max(LEAST_NOISE, n / 10)
         if min(real.shape[1], len(real) - n) <= least:
             return None
         residuals = real - real[n:].mean(axis=0)
         axes = _factors(residuals[n:])
         residuals -= residuals @ axes.T @ axes
-        chances, peak_width = contrast(residuals, n)
+        chances, peak_width = relevance(residuals, n)
         # Where most cells hold the median, new rows keep their seed's, so the rest are no noise.
         chances[(real == 0).mean(axis=0) > 0.5] = 1
-        if marks is not None:
-            chances[follows_categories(residuals, marks)] = 1
         smooth = gaussian_filter1d(residuals, 0.6 * peak_width) if peak_width else residuals
         kept = chances * smooth
         spread = residuals[n:].std(axis=0)
@@ -73,12 +66,11 @@ class Noise:
         if (variance / (real.var(axis=0) + 1e-9)).sum() < least:
             return None
         lost = np.maximum(spread**2 - kept[n:].var(axis=0), 0)
-        return cls(cells, cells[n:] * np.sqrt(lost / (variance + 1e-9)), kept[:n].mean(axis=0))
+        signal = kept[:n].mean(axis=0)
+        shrinkage = np.clip(cells[:n].mean(axis=0) @ signal / (signal @ signal + 1e-9), 0, 1)
+        return cls(cells, cells[n:] * np.sqrt(lost / (variance + 1e-9)), shrinkage * signal)
 
     def added_to(self, rows: Floats, rng: np.random.Generator) -> Floats:
-        """Give each clean row the noise of two background rows, using all of those equally.
-
-        The signal is strengthened too, since cleaning shrinks it.
-        """
+        """Give each clean row the noise of two background rows, using all of those equally."""
         first, second = (np.resize(rng.permutation(len(self.spare)), len(rows)) for _ in range(2))
-        return rows + BOOST * self.signal + (self.spare[first] + self.spare[second]) / 2**0.5
+        return rows + self.lost_signal + (self.spare[first] + self.spare[second]) / 2**0.5

@@ -1,67 +1,59 @@
-"""The default manifold: rare rows, varied as the background around them varies."""
+"""The default manifold: rare rows, varied as the rows around them vary."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from manifill._utils.dependence import explained_by_indicators
 from manifill._utils.kernel_ridge import KernelRidge
-from manifill._utils.parallel import blocks, thread_map
-from manifill._utils.randomness import stream
+from manifill._utils.randomness import first_accepted, stream
 from manifill._utils.types import Floats, Indices
 from manifill._utils.validation import check_counts, check_sizes
 from manifill.manifolds._base import ManifoldData, combine
-from manifill.manifolds._tangent.candidates import Candidates, two_of
-from manifill.manifolds._tangent.coverage import fill_gaps
 from manifill.manifolds._tangent.noise import Noise
-from manifill.manifolds._tangent.offsets import category_offsets
-from manifill.manifolds._tangent.settings import FEW_ROWS, Settings
 
-BACKGROUND_NEIGHBORS = 10
-# The judge's score halfway between two rare rows that have the majority between them.
-ACROSS = -0.6
-
-
-def _pool_depth(data: ManifoldData) -> int:
-    """How many judged rows each seed gets: all that it needs, within a fixed budget."""
-    n, p = data.rare.shape
-    budget = np.clip(2**15 // p, 256, 1024)
-    return int(np.clip(-(-data.n_wanted // n), max(128 // n, 1), -(-budget // n)))
+_RARE_NEIGHBORS, _BACKGROUND_NEIGHBORS = 18, 10
+_PULL, _OWN, _BORROWED = 0.25, 0.45, 0.5
+_ENOUGH = 0.1
+_POOL_CELLS = 2**15
 
 
-def _reachable(near: Indices, marked: Floats, judge: KernelRidge) -> Indices:
-    """Replace neighbours that lie across the majority with nearer ones, in a small class."""
-    if len(near) > 2 * FEW_ROWS:
-        return near
-    across = judge.halfway(marked[: len(near)], near) < ACROSS
-    across[:, 0] = False
-    first = np.take_along_axis(near, np.argsort(across, axis=1, kind="stable"), axis=1)
-    return np.take_along_axis(first, np.arange(near.shape[1]) % (~across).sum(1)[:, None], axis=1)
+def _two_of(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
+    """Choose two different entries from each seed's row of ``table``, if it has two."""
+    k = table.shape[1]
+    first = rng.integers(k, size=len(seeds))
+    second = (first + rng.integers(1, max(k, 2), size=len(seeds))) % k
+    return table.take(np.array([first, second]) + k * seeds).T
 
 
 @dataclass(eq=False, repr=False)
 class Tangent(BaseEstimator):
-    """Borrow directions from the background, and let a judge choose among the results.
+    """Step along differences between nearby rows, which lie in the manifold's tangent plane.
 
-    A candidate is a seed, moved part of the way towards rare rows near it, plus the difference
-    between two rare rows near it and the difference between two background rows near it.
+    For a seed ``x``, with rare rows ``v, w`` and background rows ``a, b`` near it::
 
-    Fitting makes a bounded pool of candidates that the judge accepts, preferring those in places
-    that the class does not cover yet. A new row is one of its seed's, plus one more borrowed
-    difference, so the judge's cost does not grow with the output.
+        x + 0.25 ((v + w) / 2 - x) + spread (0.45 (v - w) + 0.5 (a - b))
+
+    Fitting makes a bounded pool of such candidates, and a kernel ridge rejects those that look like
+    the background. A new row is one of its seed's, with part of ``a - b`` drawn afresh.
 
     Parameters
     ----------
     spread : float, default=1.0
-        Multiplies every borrowed difference.
+        Multiplies both differences.
     n_candidates : int, default=8
-        The most tries for an accepted row, and the most accepted rivals for a place in the pool.
-        With 1 nothing is chosen.
+        The most tries for an accepted candidate. With 1 nothing is rejected.
     swap_noise : bool, default=True
         In a table with much noise, as in a spectrum's channels, make rows from the rare rows'
         signal and the background's noise. Switch it off if the class shows only in three or more
         columns taken together, which would pass for noise.
+
+    References
+    ----------
+    Bellinger, C. (2016). Beyond the Boundaries of SMOTE: A Framework for Manifold-based Synthetic
+    Oversampling. PhD thesis, University of Ottawa. Borrowing directions is this project's own.
     """
 
     spread: float = 1.0
@@ -71,80 +63,60 @@ class Tangent(BaseEstimator):
     def fit(self, data: ManifoldData) -> Self:
         check_sizes(spread=self.spread)
         check_counts(n_candidates=self.n_candidates)
-        n, p = data.rare.shape
-        rng = stream(data.seed, 0)
-        raw = np.vstack([data.rare, data.background], dtype=np.float32)
-        # A new row has its seed's categories, so what they settle is the seed's too.
-        offsets = category_offsets(raw, data.context)
-        raw -= offsets
-        noise = Noise.of(raw, n, data.context) if self.swap_noise else None
-        real = raw if noise is None else raw - noise.cells
-        marked = data.with_context(real, slice(None))
-        judge = KernelRidge.of_sample(marked, n, rng)
-        weights = judge.weights[:p]
-        self.near_background_ = n + data.background_neighbors(BACKGROUND_NEIGHBORS, real * weights)
+        (n, p), rng = data.rare.shape, stream(data.seed, 0)
+        real = np.vstack([data.rare, data.background], dtype=np.float32)
+        # A new row has its seed's categories, so what they explain of a number is the seed's too.
+        free = real if data.context is None else real - explained_by_indicators(data.context, real)
+        noise = Noise.of(free, n) if self.swap_noise else None
+        clean = free if noise is None else free - noise.cells
+        self.near_background_ = n + data.background_neighbors(_BACKGROUND_NEIGHBORS, clean)
 
-        self.depth_ = _pool_depth(data)
-        size = n * self.depth_
-        settings = Settings.of(data, self.spread)
-        # The more often a judged row is reused, the more of its spread is left to the draw.
-        late = min(0.07 * max(data.n_wanted / size, 1) ** 0.5, 0.7)
-        self.late_tangents_ = settings.borrowed * late, settings.borrowed * max(late, 0.6)
-        near_rare = data.rare_neighbors(settings.n_rare_neighbors, real[:n] * weights)
-        candidates = Candidates(
-            data,
-            real,
-            _reachable(near_rare, marked, judge),
-            self.near_background_,
-            judge,
-            replace(settings, borrowed=settings.borrowed * (1 - late**2) ** 0.5),
-        )
-        pool, self.parents_ = self._pool(candidates, marked, size)
-        pool += offsets[self.parents_[:, 0]]
-        self.rows_ = np.vstack([raw, pool if noise is None else noise.added_to(pool, rng)])
+        size = min(max(data.n_wanted, 128), np.clip(_POOL_CELLS // p, 256, 1024))
+        seeds = np.arange(-(-size // n) * n) % n
+        # The more often a candidate is reused, the more of its spread is left to the draw.
+        fresh = float(np.clip(0.2 * (data.n_wanted / len(seeds)) ** 0.5, 0.2, 0.7))
+        self.fresh_ = self.spread * _BORROWED * fresh
+        own, borrowed = self.spread * _OWN, self.spread * _BORROWED * (1 - fresh**2) ** 0.5
+        weights = np.array([1 - _PULL, _PULL / 2 + own, _PULL / 2 - own, borrowed, -borrowed], "f4")
+        terms = self._accepted_terms(data, clean, seeds, weights, rng)
+        steps = combine(clean, terms, weights) - clean[seeds]
+        # Rejection favours one side, which would move the class's mean.
+        pool = (clean - free + real)[seeds] + steps - steps.mean(axis=0)
+        self.rows_ = np.vstack([free, pool if noise is None else noise.added_to(pool, rng)])
         # A lone rare row is its own neighbour, but not its own partner.
-        self.parents_[:, 1:][self.parents_[:, 1:] == self.parents_[:, :1]] = -1
+        self.parents_ = np.where((terms == terms[:, :1]) & (np.arange(5) > 0), -1, terms)[:, :3]
         return self
 
-    def _pool(self, candidates: Candidates, marked: Floats, size: int) -> tuple[Floats, Indices]:
-        """Make the judged rows and their parents, one layer of seeds after another."""
-        data = candidates.data
-        n, p = data.rare.shape
-        # Rivals for each place pay only while the pool is small and is drawn from about once.
-        affordable = 2**19 // (size * max(p, 256)) if data.n_wanted <= 2 * size else 1
-        n_rivals = int(np.clip(affordable, 1, self.n_candidates))
-        tries = min(self.n_candidates, max(2**15 // (size * n_rivals), 2))
-        seeds = np.arange(size * n_rivals) % n
+    def _accepted_terms(
+        self,
+        data: ManifoldData,
+        rows: Floats,
+        seeds: Indices,
+        weights: Floats,
+        rng: np.random.Generator,
+    ) -> Indices:
+        """Choose ``x, v, w, a, b`` for each seed, as positions in ``rows``."""
+        n, low, high = len(data.rare), rows.min(axis=0), rows.max(axis=0)
+        near_rare = data.rare_neighbors(_RARE_NEIGHBORS, rows[:n])
+        discriminator = KernelRidge.of_sample(data.with_context(rows, slice(None)), n, rng)
 
-        def judged(block: slice) -> tuple[Floats, Indices, Floats]:
-            return candidates.best(seeds[block], tries, stream(data.seed, 1, block.start))
+        def propose(places: Indices) -> tuple[Indices, Floats]:
+            x = seeds[places]
+            pairs = (_two_of(near, x, rng) for near in (near_rare, self.near_background_))
+            terms = np.column_stack([x, *pairs])
+            candidates = combine(rows, terms, weights).clip(low, high)
+            return terms, discriminator(data.with_context(candidates, x))
 
-        parts = thread_map(judged, blocks(len(seeds), max(p, 512)), data.n_jobs)
-        rows, parents, scores = map(np.concatenate, zip(*parts, strict=True))
-        if n_rivals == 1:
-            return rows, parents
-        shape = (self.depth_, n_rivals, n)
-        rivals = data.with_context(candidates.inside(rows), seeds).reshape(*shape, -1)
-        background = marked[n:] if candidates.settings.seeks_border else None
-        winners = fill_gaps(rivals, scores.reshape(shape), marked[:n], background)
-        chosen = np.take_along_axis(
-            np.arange(len(seeds)).reshape(shape), winners[:, None], 1
-        ).ravel()
-        return rows[chosen], parents[chosen]
+        tries = min(self.n_candidates, max(2**14 // len(seeds), 2))
+        return first_accepted(propose, len(seeds), _ENOUGH, tries)
 
     def draw(self, seeds: Indices, rng: np.random.Generator) -> tuple[Floats, Indices]:
-        n, m = len(self.near_background_), len(seeds)
-        # Seeds come in turn, so each lap through them takes the next layer of the pool.
-        layers = (rng.integers(self.depth_) + np.arange(m // n + 1)) % self.depth_
-        judged = seeds + (n * layers).repeat(n)[:m]
-        chosen, weights = np.empty((m, 3), np.int32), np.ones((m, 3), np.float32)
-        chosen[:, 0] = judged + (len(self.rows_) - len(self.parents_))
-        chosen[:, 1], chosen[:, 2] = two_of(self.near_background_, seeds, rng)
-        weights[:, 1] = rng.random(m, np.float32) + 0.5
-        # Rows past the size of the pool repeat its rows, so they stray further.
-        for rows, size in zip(
-            np.split(weights, [len(self.parents_)]), self.late_tangents_, strict=True
-        ):
-            rows[:, 1] *= size / 2**0.5
-        weights[:, 2] = -weights[:, 1]
-        return combine(self.rows_, chosen, weights), self.parents_.take(judged, axis=0)
+        n, n_pooled = len(self.near_background_), len(self.parents_)
+        # Seeds come in turn, so each lap through them takes their next candidates.
+        laps = rng.integers(n_pooled) + np.arange(len(seeds)) // n
+        chosen = seeds + n * (laps % (n_pooled // n))
+        pair = _two_of(self.near_background_, seeds, rng)
+        size = self.fresh_ * (0.5 + rng.random(len(seeds), np.float32))
+        terms = np.column_stack([chosen + (len(self.rows_) - n_pooled), pair])
+        weights = np.column_stack([np.ones_like(size), size, -size])
+        return combine(self.rows_, terms, weights), self.parents_.take(chosen, axis=0)

@@ -5,14 +5,15 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from manifill._utils.kernel_ridge import KernelRidge
+from manifill._utils.randomness import first_accepted
 from manifill._utils.types import Floats, Indices, Mask
 
 _MOST_ROWS = 4096
 # A pair that this many rare rows should show by chance, and none does, is ruled out.
 _TELLING_ABSENCE = 3
-_MOST_JUDGED = 512
+_MOST_SCORED = 512
 _TRIES = 4
-# Slightly on the majority's side, since a stricter judge lets few new combinations through.
+# Slightly on the majority's side, since a stricter discriminator lets few new combinations through.
 _ENOUGH = -0.2
 
 
@@ -32,24 +33,22 @@ class Swaps:
         self._n_levels, self._fixed, self._rng = levels.max() + 1, fixed, rng
         indicators = self._indicators(np.vstack([levels[:n][:_MOST_ROWS], levels[n:][:_MOST_ROWS]]))
         self._allowed = _allowed_pairs(indicators, min(n, _MOST_ROWS))
-        self._judge = KernelRidge.of_sample(indicators, n, rng) if n <= _MOST_JUDGED else None
+        self._discriminator = (
+            KernelRidge.of_sample(indicators, n, rng) if n <= _MOST_SCORED else None
+        )
 
     def choose(self, first: Indices, second: Indices) -> Mask:
         """Choose the cells that each two rows exchange: the first accepted try, or the best."""
         differ = (first != second) | (first == 0)
         sets = self._tied_sets(first, second, differ)
-        swaps = self._toss(sets) & differ
-        if self._judge is None:
-            return swaps
-        scores = self._score(self._judge, first, second, swaps)
-        for _ in range(_TRIES - 1):
-            if not len(rejected := np.flatnonzero(scores < _ENOUGH)):
-                break
-            others = self._toss(sets[rejected]) & differ[rejected]
-            other_scores = self._score(self._judge, first[rejected], second[rejected], others)
-            better = other_scores > scores[rejected]
-            swaps[rejected[better]], scores[rejected[better]] = others[better], other_scores[better]
-        return swaps
+        if (discriminator := self._discriminator) is None:
+            return self._toss(sets) & differ
+
+        def propose(pairs: Indices) -> tuple[Mask, Floats]:
+            swaps = self._toss(sets[pairs]) & differ[pairs]
+            return swaps, self._score(discriminator, first[pairs], second[pairs], swaps)
+
+        return first_accepted(propose, len(first), _ENOUGH, _TRIES)
 
     def _tied_sets(self, first: Indices, second: Indices, differ: Mask) -> Indices:
         """Number the cells, giving one number to those that would clash if parted.
@@ -77,7 +76,9 @@ class Swaps:
         indicators[:, 0] = 0
         return indicators
 
-    def _score(self, judge: KernelRidge, first: Indices, second: Indices, swaps: Mask) -> Floats:
+    def _score(
+        self, discriminator: KernelRidge, first: Indices, second: Indices, swaps: Mask
+    ) -> Floats:
         """Score each swap by the worse of the two rows that it makes."""
         made = np.where(swaps, second, first), np.where(swaps, first, second)
-        return np.minimum(*(judge(self._indicators(rows)) for rows in made))
+        return np.minimum(*(discriminator(self._indicators(rows)) for rows in made))

@@ -71,7 +71,7 @@ def _in_pairs(rows: Floats, n: int) -> Mask:
     return largest > 1.8 * np.log(p) ** 0.5 * _standard_error(rows, n)
 
 
-def contrast(rows: Floats, n: int) -> tuple[Floats, int]:
+def relevance(rows: Floats, n: int) -> tuple[Floats, int]:
     """Each centred column's chance of differing in mean, in spread or in a correlation.
 
     Also returns the width, in columns, of the peaks that the means differ by, or 0.
