@@ -1,6 +1,6 @@
 """Resample a Dask DataFrame: fit on a few gathered rows, and draw lazily on the workers."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from itertools import accumulate, chain
 from typing import Any
@@ -10,12 +10,11 @@ import pandas as pd
 from sklearn.base import clone
 
 from manifill._frames.pandas_table import fresh_labels
-from manifill._partitioned import Part, fit_in_parts
+from manifill._partitioned import Part, Plan, fit_in_parts
 from manifill._utils.messages import missing_extra, unknown
 from manifill._utils.randomness import as_seed
 from manifill._utils.types import Seed
 from manifill.samplers import ManifoldSampler, Oversampler
-from manifill.samplers._generator import Block
 
 try:
     import dask
@@ -37,8 +36,9 @@ def resample(
 ) -> Any:
     """Return the real partitions of ``ddf``, followed by lazy partitions of new rows.
 
-    The table is read twice now: once for counts and ranges, and once for the rows to fit
-    on. A lost partition is drawn again exactly as it was.
+    The table is read twice now: once for counts, and once for ranges and the rows to fit
+    on. A large one is read once more, for each partition's share of the look-alikes.
+    A lost partition is drawn again exactly as it was.
 
     Parameters
     ----------
@@ -68,15 +68,35 @@ def resample(
     counts = dict(zip(totals.index.tolist(), totals.tolist(), strict=True))
     plan = fit_in_parts(parts, sampler.set_params(random_state=seed), counts, target, groups)
 
-    if not (batches := plan.batches(_PARTITION_CELLS // len(ddf.columns))):
+    if not any(plan.sampler.sampling_strategy_.values()):
         return ddf
     taken = ddf._meta.index.append([labels for _, labels in surveys])
-    real = _with_room_for(ddf.clear_divisions(), taken, plan.sampler.sampling_strategy_)
-    fitted = plan.sampler.set_params(n_jobs=1)
-    shared = dask.delayed((fitted, taken, real._meta.index.dtype), traverse=False)
-    starts = accumulate((sum(block.size for block in batch) for batch in batches), initial=0)
-    made = [dask.delayed(_draw)(shared, *job) for job in zip(batches, starts, strict=False)]
+    real = dd.from_delayed(parts.delayed, meta=ddf, verify_meta=False)  # read once for both uses
+    real = _with_room_for(real, taken, plan.sampler.sampling_strategy_)
+    jobs = [*_lookalike_jobs(plan, parts), *_draw_jobs(plan, _PARTITION_CELLS // len(ddf.columns))]
+    starts = accumulate((size for _, size in jobs), initial=0)
+    index = dask.delayed((taken, real._meta.index.dtype), traverse=False)
+    made = [
+        dask.delayed(_indexed)(rows, index, at) for (rows, _), at in zip(jobs, starts, strict=False)
+    ]
     return dd.concat([real, dd.from_delayed(made, meta=real, verify_meta=False)])
+
+
+def _lookalike_jobs(plan: Plan, parts: "_Partitions") -> Iterator[tuple[Any, int]]:
+    """Lazy rows, each with their number."""
+    if plan.repeater is None:
+        return
+    repeater = dask.delayed(plan.repeater, traverse=False)
+    repeat = dask.delayed(lambda by, i, rows, counts: by.repeat(Part(i, rows, rows), counts))
+    for number, totals in parts.map(plan.repeater.totals):
+        if n_rows := sum((counts := plan.allot(totals)).values()):
+            yield repeat(repeater, number, parts.delayed[number], counts), n_rows
+
+
+def _draw_jobs(plan: Plan, n_rows: int) -> Iterator[tuple[Any, int]]:
+    sampler = dask.delayed(plan.sampler.set_params(n_jobs=1), traverse=False)
+    for blocks in plan.batches(n_rows):
+        yield sampler.draw(blocks)[0], sum(block.size for block in blocks)
 
 
 def _with_room_for(ddf: Any, taken: Any, n_new: dict[Hashable, int]) -> Any:
@@ -90,18 +110,20 @@ def _with_room_for(ddf: Any, taken: Any, n_new: dict[Hashable, int]) -> Any:
 
 class _Partitions:
     def __init__(self, ddf: Any) -> None:
-        self.names, self._parts = list(ddf.columns), ddf.to_delayed()
+        self.names, self.delayed = list(ddf.columns), ddf.to_delayed()
         self.roles: dict[Any, str] = {}
 
     def map(self, work: Callable[[Part], Any]) -> list[Any]:
-        run = dask.delayed(
-            lambda number, rows: [work(Part(number, rows, rows))] if len(rows) else []
-        )
-        return list(chain(*dask.compute(*(run(*job) for job in enumerate(self._parts)))))
+        shared = dask.delayed([work], traverse=False)  # so that it is sent once
+        run = dask.delayed(lambda do, i, rows: [do[0](Part(i, rows, rows))] if len(rows) else [])
+        return list(chain(*dask.compute(*(run(shared, *job) for job in enumerate(self.delayed)))))
 
-    def join(self, stored: list[Any]) -> Part:
-        rows = dd.dispatch.concat(stored)
-        return Part(0, rows, rows)
+    @staticmethod
+    def concat(stored: list[Any]) -> Any:
+        return dd.dispatch.concat(stored)
+
+    def parse(self, stored: Any) -> Part:
+        return Part(0, stored, stored)
 
 
 def _survey(target: Hashable, part: Part) -> tuple[Any, Any]:
@@ -122,9 +144,8 @@ def _counts_up(index: Any) -> bool:
     return index.dtype.kind in "iufmM" or isinstance(index, pd.PeriodIndex)
 
 
-def _draw(shared: tuple[Oversampler, Any, Any], blocks: list[Block], start: int) -> Any:
-    sampler, taken, dtype = shared
-    rows, _, sources = sampler.draw(blocks)
+def _indexed(rows: Any, index: tuple[Any, Any], start: int) -> Any:
+    taken, dtype = index
     # Text labels are spaced out, so that skipping taken ones cannot reach the next batch's.
     skip = start if _counts_up(taken) else start * (len(taken) + 1)
-    return rows.set_axis(fresh_labels(taken, sources.seeds, skip).astype(dtype))
+    return rows.set_axis(fresh_labels(taken, np.arange(len(rows)), skip).astype(dtype))

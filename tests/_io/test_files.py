@@ -121,7 +121,7 @@ def test_real_cells_are_written_back_as_typed(cli):
     rows = [[*row, str(10**18 + 7 * i), "ok"] for i, row in enumerate(ROWS)]
     rows[0][-2:] = "account", "remark"
     rows[1][0], rows[2][1], rows[3][-1], rows[4][-1] = "#07", "61.50", 'two\n"lines"', " =1+1 "
-    written = cli.rows(rows)
+    written = cli.rows(rows, "--no-guide")
     assert written[: len(rows)] == rows
     for new in written[len(rows) :]:
         assert re.fullmatch(r"\d+\.\d\d", new[1])

@@ -17,8 +17,8 @@ FRAME = X.assign(**{"class": Y})
 TABLE = pa.Table.from_pandas(FRAME, preserve_index=False)
 
 
-def resampled(cli, source="in.parquet"):
-    result = cli.resample(None, "--force", source=source, output="out.parquet")
+def resampled(cli, source="in.parquet", options=()):
+    result = cli.resample(None, "--force", *options, source=source, output="out.parquet")
     assert result.exit_code == 0, result.output
     return pq.read_table("out.parquet")
 
@@ -53,7 +53,8 @@ def test_integer_categories_are_never_interpolated(cli, has_pandas_metadata):
     )
     table = pa.table(frame)
     pq.write_table(table if has_pandas_metadata else table.replace_schema_metadata(), "in.parquet")
-    assert set(resampled(cli)["code"][240:].to_pylist()) == {0, 9}
+    new = resampled(cli, options=["--no-guide"])["code"][240:]
+    assert set(new.to_pylist()) == {0, 9}
     assert (
         "category (1, copied from real rare rows): 'code'"
         in cli.resample(None, source="in.parquet").output

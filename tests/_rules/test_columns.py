@@ -7,7 +7,7 @@ import pytest
 from manifill import ManifoldSampler
 from tests.support import blobs, frame_with, new_rows
 
-DEFAULT = ManifoldSampler(random_state=0)
+UNGUIDED = ManifoldSampler(guide=None, random_state=0)
 
 
 @pytest.mark.parametrize(("dtype", "top"), [(np.uint8, 16), (np.uint16, 900), (np.int8, 127)])
@@ -22,7 +22,7 @@ def test_whole_numbers_stay_inside_the_observed_range(oversampler, dtype, top):
 
 def test_unbounded_whole_numbers_do_not_wrap_around():
     X, y = blobs(shift=-1)
-    new = new_rows(DEFAULT, (X * 3 + 3).clip(0).astype(np.uint8), y, bounds=None, snap=False)
+    new = new_rows(UNGUIDED, (X * 3 + 3).clip(0).astype(np.uint8), y, bounds=None, snap=False)
     assert new.max() < 30
 
 
@@ -68,7 +68,7 @@ def test_shares_of_flags_categories_repeats_and_gaps_are_kept():
         seldom=lambda rng, n: np.where(rng.random(n) < 0.08, -99, rng.integers(1, 6, n)),
         gappy=lambda rng, n: np.where(rng.random(n) < 0.3, np.nan, rng.normal(size=n)),
     )
-    new, real = new_rows(DEFAULT, X, y), X[y == 1]
+    new, real = new_rows(UNGUIDED, X, y), X[y == 1]
     shares = [("flag", 1), ("gain", 0), ("never", 999), ("seldom", -99)]
     for name, value in [*shares, *(("kind", level) for level in "wxyz")]:
         assert (new[name] == value).mean() == pytest.approx((real[name] == value).mean(), abs=0.01)
@@ -82,7 +82,7 @@ def test_values_pile_up_on_a_bound_only_where_real_ones_do(sign):
         flat=lambda rng, n: rng.random(n),
         score=lambda rng, n: sign * rng.poisson(1.5, n),
     )
-    new = new_rows(DEFAULT, X, y)
+    new = new_rows(UNGUIDED, X, y)
     assert (sign * new["amount"] > (sign * X["amount"]).min()).all()
     assert new["flat"].between(X["flat"].min(), X["flat"].max(), inclusive="neither").all()
     assert (new["score"] == 0).mean() > (X["score"][y == 1] == 0).mean() / 2
@@ -94,7 +94,7 @@ def test_the_time_between_two_dates_stays_in_its_range(to_frame):
     )
     delay = np.random.default_rng(2).exponential(1, len(y)).astype(int).astype("m8[D]")
     X["delivered"] = (X["ordered"].dt.floor("D") + delay).dt.date
-    new = new_rows(DEFAULT, to_frame(X), y)
+    new = new_rows(UNGUIDED, to_frame(X), y)
     ordered, delivered = (np.asarray(new[name], "M8[ms]") for name in ("ordered", "delivered"))
     waits = delivered - ordered.astype("M8[D]")
     assert waits.min() >= np.timedelta64(0)
@@ -124,9 +124,9 @@ def test_gaps_keep_their_spelling(oversampler, gap):
 
 def test_bounds():
     X, y = frame_with(tenths=lambda rng, n: rng.normal(size=n).round(1))
-    free = new_rows(DEFAULT, X, y, bounds=None, sampling_strategy={1: 5000})
+    free = new_rows(UNGUIDED, X, y, bounds=None, sampling_strategy={1: 5000})
     assert free["a"].max() > X["a"].max()
-    new = new_rows(DEFAULT, X, y, bounds={"a": (1, None), "tenths": (-0.25, 0.25)})
+    new = new_rows(UNGUIDED, X, y, bounds={"a": (1, None), "tenths": (-0.25, 0.25)})
     assert new["a"].min() == 1
     assert set(new["tenths"]) == {-0.2, -0.1, 0, 0.1, 0.2}
     assert new["b"].between(X["b"].min(), X["b"].max()).all()

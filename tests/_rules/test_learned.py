@@ -18,10 +18,10 @@ from manifill._rules import RuleSet
 from manifill._schema import Sample
 from tests._rules.cases import CASES, money, table_of
 
-DEFAULT = ManifoldSampler(random_state=0)
+UNGUIDED = ManifoldSampler(guide=None, random_state=0)
 
 
-def from_rare_seeds(X, y, sampler=DEFAULT, n=600, **changes):
+def from_rare_seeds(X, y, sampler=UNGUIDED, n=600, **changes):
     """The fitted sampler, its new rows other than look-alikes, and their seeds."""
     sampler = clone(sampler).set_params(sampling_strategy={1: y.sum() + n}, **changes)
     new = sampler.fit_resample(X, y)[0][len(y) :]
@@ -148,7 +148,7 @@ def test_boosted_trees_still_find_a_class_that_breaks_a_rule(kind):
     model = HistGradientBoostingClassifier(max_iter=40, early_stopping=False, l2_regularization=1)
     plain, resampled = (
         average_precision_score(y_test, model.fit(*rows).decision_function(X_test))
-        for rows in ((X, y), clone(DEFAULT).fit_resample(X, y))
+        for rows in ((X, y), clone(UNGUIDED).fit_resample(X, y))
     )
     assert resampled > 0.9 * plain
 
@@ -201,7 +201,7 @@ def test_merely_correlated_columns_make_no_identity():
 def test_rules_hold_in_every_frame(to_frame, name):
     X, y, keeps = table_of(name)
     X = X.astype(dict.fromkeys(X.select_dtypes("datetime"), "M8[ms]"))
-    sampler = clone(DEFAULT)
+    sampler = clone(UNGUIDED)
     made = sampler.fit_resample(to_frame(X), y)[0]
     new = (made if isinstance(made, pd.DataFrame) else made.to_pandas())[len(y) :]
     assert np.mean(keeps(new)) > 0.99
@@ -210,7 +210,7 @@ def test_rules_hold_in_every_frame(to_frame, name):
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
 def test_whole_numbers_add_up_exactly_in_arrays(container):
     X, y, _ = table_of("sparse_whole_shares", n_noise=0)
-    assert (clone(DEFAULT).fit_resample(container(X.to_numpy()), y)[0].sum(axis=1) == 100).all()
+    assert (clone(UNGUIDED).fit_resample(container(X.to_numpy()), y)[0].sum(axis=1) == 100).all()
 
 
 def test_bounds_outrank_rules():
@@ -222,7 +222,7 @@ def test_bounds_outrank_rules():
 
 def test_a_pickled_sampler_still_keeps_them():
     X, y, keeps = table_of("invoice")
-    sampler = pickle.loads(pickle.dumps(clone(DEFAULT).fit(X, y)))
+    sampler = pickle.loads(pickle.dumps(clone(UNGUIDED).fit(X, y)))
     assert keeps(sampler.sample(300)[0]).mean() > 0.99
 
 

@@ -9,7 +9,7 @@ from manifill._frames import as_table
 from manifill._schema import row_counters
 from tests.support import frame_with, new_rows
 
-DEFAULT = ManifoldSampler(random_state=0)
+UNGUIDED = ManifoldSampler(guide=None, random_state=0)
 
 
 def test_scattered_codes_and_dates_in_text_are_not_drawn():
@@ -40,7 +40,7 @@ def test_ids_names_and_free_text_are_carried_and_ignored(oversampler):
 
 def test_roles_can_be_overridden():
     X, y = frame_with(code=lambda rng, n: rng.choice([1, 4, 9, 30], n), id=lambda rng, n: range(n))
-    new = new_rows(DEFAULT, X, y, columns={"code": "category", "id": "numeric", "a": "carry"})
+    new = new_rows(UNGUIDED, X, y, columns={"code": "category", "id": "numeric", "a": "carry"})
     assert set(new["code"]) <= {1, 4, 9, 30}
     assert new["a"].isin(X["a"]).all()
     assert not new["id"].isin(X["id"][y == 1]).all()

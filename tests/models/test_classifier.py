@@ -43,7 +43,7 @@ def test_probabilities_match_a_prevalence_of_two_percent(plain):
 
 
 def test_the_average_beats_each_of_its_trees():
-    model = wrap(DecisionTreeClassifier()).fit(*TRAIN)
+    model = wrap(DecisionTreeClassifier(), sampler=ManifoldSampler(guide=None)).fit(*TRAIN)
     together, *alone = (
         metrics.roc_auc_score(TEST[1], each.predict_proba(TEST[0])[:, 1])
         for each in (model, *model.estimators_)

@@ -76,7 +76,7 @@ def test_groups_are_routed_without_being_asked_for():
             pipeline, X, y, cv=cv, params={"groups": groups}, return_estimator=True
         )["estimator"]
     for model, (train, _) in zip(fitted, cv.split(X, y, groups), strict=True):
-        of_parents = groups[train][model[0].parents_]
+        of_parents = groups[train][model[0].parents_[~model[0].lookalikes_]]
         assert (of_parents[:, 1:] != of_parents[:, :1]).all()
 
 

@@ -25,7 +25,7 @@ def many_categories(n_rare=30, n_others=300):
 
 
 def resampled(X, y, **fit):
-    sampler = ManifoldSampler(random_state=0)
+    sampler = ManifoldSampler(guide=None, random_state=0)
     return sampler.fit_resample(X, y, **fit)[0][len(y) :], sampler
 
 
@@ -90,12 +90,12 @@ def test_a_pair_that_only_the_majority_shows_stays_out_of_the_rare_class():
 def test_trades_seldom_cross_a_rule_among_many_columns(seed):
     X = np.random.default_rng(seed).random((400, 10)) < 0.5
     X = X[X.sum(axis=1) != 6]
-    new, _ = ManifoldSampler(random_state=seed).fit(X, X.sum(axis=1) > 6).sample(1000)
+    new, _ = ManifoldSampler(guide=None, random_state=seed).fit(X, X.sum(axis=1) > 6).sample(1000)
     assert (new.sum(axis=1) < 6).mean() < 0.02  # trades made blindly give about 0.06
     assert len({*map(tuple, new)} - {*map(tuple, X)}) > 50
 
 
-def test_the_judge_tells_apart_rows_that_are_mostly_repeats():
+def test_the_kernel_ridge_tells_apart_rows_that_are_mostly_repeats():
     for seed in range(100):
         rng = np.random.default_rng(seed)
         kinds = (rng.random((4, 40)) < 0.3).astype(np.float32)

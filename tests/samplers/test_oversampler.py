@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from manifill import ManifoldSampler
 from tests.support import blobs, frame_with, new_rows
 
-DEFAULT = ManifoldSampler(random_state=0)
+UNGUIDED = ManifoldSampler(guide=None, random_state=0)
 
 
 def three_classes():
@@ -81,7 +81,7 @@ def test_neighbourhoods_shrink_to_fit(sampler, n_rare):
 @pytest.mark.parametrize("n_new", [100, 250, 40_000])
 def test_seeds_are_used_evenly(n_new):
     X, y = blobs(100, 300)
-    sampler = clone(DEFAULT).set_params(sampling_strategy={1: 100 + n_new})
+    sampler = clone(UNGUIDED).set_params(sampling_strategy={1: 100 + n_new})
     X_res, _ = sampler.fit_resample(X, y)
     uses = np.bincount(sampler.parents_[:, 0], minlength=len(y))[y == 1]
     assert uses.max() - uses.min() <= 1
@@ -116,7 +116,7 @@ def test_partners_come_from_other_specimens(manifold):
 
 def test_categories_count_in_distances():
     X, y = frame_with(200, 400, kind=lambda rng, n: rng.choice(list("pqr"), n))
-    sampler = clone(DEFAULT)
+    sampler = clone(UNGUIDED)
     sampler.fit_resample(X, y)
     kinds = X["kind"].to_numpy()[sampler.parents_]
     assert (kinds[:, 0] == kinds[:, 1]).mean() > 0.6  # a third by chance
@@ -135,7 +135,7 @@ def test_one_seed_fixes_the_result_whatever_the_threads(sampler):
 
 @pytest.mark.parametrize("make", [int, np.random.RandomState, np.random.default_rng])
 def test_every_kind_of_random_state(make):
-    first, again, other = (new_rows(DEFAULT, *blobs(), random_state=make(s)) for s in (1, 1, 2))
+    first, again, other = (new_rows(UNGUIDED, *blobs(), random_state=make(s)) for s in (1, 1, 2))
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
 
@@ -156,10 +156,10 @@ def test_sample_makes_new_rows_only_and_changes_nothing(oversampler):
 
 def test_blocks_drawn_apart_equal_fit_resample():
     X, y = blobs(30, 7000, 200)
-    fitted = clone(DEFAULT).fit(X, y)
+    fitted = clone(UNGUIDED).fit(X, y)
     pieces = [fitted.draw([block])[0] for block in fitted.blocks()]
     assert len(pieces) > 2
-    np.testing.assert_array_equal(np.vstack(pieces), new_rows(DEFAULT, X, y))
+    np.testing.assert_array_equal(np.vstack(pieces), new_rows(UNGUIDED, X, y))
 
 
 def test_verbose_names_each_class(capsys):
@@ -206,18 +206,18 @@ def test_bad_input_is_named(sampler, spoil, message):
 )
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
-        new_rows(DEFAULT, *frame_with(town=lambda rng, n: rng.choice(["p", "q"], n)), **settings)
+        new_rows(UNGUIDED, *frame_with(town=lambda rng, n: rng.choice(["p", "q"], n)), **settings)
 
 
 def test_twenty_thousand_columns_work_and_the_limit_is_refused():
-    assert new_rows(DEFAULT, *blobs(5, 15, 20_000)).shape == (10, 20_000)
+    assert new_rows(UNGUIDED, *blobs(5, 15, 20_000)).shape == (10, 20_000)
     with pytest.raises(ValueError, match="limit is 200,000"):
-        new_rows(DEFAULT, *blobs(2, 4, 200_001))
+        new_rows(UNGUIDED, *blobs(2, 4, 200_001))
 
 
 def test_a_named_manifold_takes_settings():
     X, y = blobs()
-    near, far = (new_rows(DEFAULT, X, y, manifold__spread=spread) for spread in (0.1, 2))
+    near, far = (new_rows(UNGUIDED, X, y, manifold__spread=spread) for spread in (0.1, 2))
     assert near.std() < far.std()
 
 

@@ -1,5 +1,6 @@
 """pyarrow tables and record batches."""
 
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -32,10 +33,13 @@ class ArrowOutput(Output):
     def finish(self) -> Any:
         real, sources = self.table.native, self.sources
         drawn = dict(zip(self.columns.tolist(), self._numbers.T, strict=True))
+        sources = replace(
+            sources, gaps={j: g for j, g in sources.gaps.items() if real.schema.field(j).nullable}
+        )
         columns = [
             self.table.drawn_column(position, drawn[position], sources.seeds)
             if position in drawn
-            else _gather(column, pa.array(sources.of_column(position)))
+            else _gather(column, sources.picker(position))
             for position, column in enumerate(real.columns)
         ]
         concat = pa.concat_tables if isinstance(real, pa.Table) else pa.concat_batches

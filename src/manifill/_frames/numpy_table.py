@@ -31,6 +31,8 @@ class ArrayOutput(Output):
             new[:] = real[sources.seeds]
         for position, donors in sources.donors.items():
             new[:, position] = real[donors, position]
+        for position, gaps in sources.gaps.items() if real.dtype == object else ():
+            new[gaps, position] = None
         super().write(rows, numbers, sources)
 
     def _store(self, rows: slice, numbers: Floats) -> None:

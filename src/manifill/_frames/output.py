@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pyarrow as pa
 
-from manifill._utils.types import Floats, Indices
+from manifill._utils.types import Floats, Indices, Mask
 
 if TYPE_CHECKING:
     from manifill._frames.table import Table
@@ -16,21 +17,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Sources:
-    """The real rows that new rows copy: ``seeds``, but ``donors`` in a few columns."""
+    """The real rows that new rows copy: ``seeds``, but ``donors`` in a few columns.
+
+    ``gaps`` marks, in some of those columns, the cells to leave empty if the dtype can.
+    """
 
     seeds: Indices
     donors: Mapping[int, Indices] = field(default_factory=dict)
+    gaps: Mapping[int, Mask] = field(default_factory=dict)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         columns = sorted({position for part in parts for position in part.donors})
+        gapped = {position for part in parts for position in part.gaps}
         return cls(
             np.concatenate([np.empty(0, np.int32), *(part.seeds for part in parts)]),
             {at: np.concatenate([part.of_column(at) for part in parts]) for at in columns},
+            {at: np.concatenate([part.gaps_in(at) for part in parts]) for at in gapped},
         )
 
     def of_column(self, position: int) -> Indices:
         return self.donors.get(position, self.seeds)
+
+    def gaps_in(self, position: int) -> Mask:
+        return self.gaps[position] if position in self.gaps else np.zeros(len(self.seeds), bool)
+
+    def picker(self, position: int) -> pa.Array:
+        """A column's sources for Arrow's ``take``, where a null makes a gap."""
+        return pa.array(self.of_column(position), mask=self.gaps.get(position))
 
     def renumbered(self, number: Callable[[Indices], Indices]) -> Self:
         donors = {position: number(rows) for position, rows in self.donors.items()}

@@ -75,7 +75,7 @@ class PandasOutput(Output):
         real, columns, donors = self.table.native, self.columns, self.sources.donors
         parts = [pd.DataFrame(out, columns=columns[at], copy=False) for at, out in self._plain]
         parts += map(self._typed_column, columns[self._typed], self._numbers.T)
-        parts += [self._gather([position], rows) for position, rows in donors.items()]
+        parts += map(self._donated_column, donors)
         if copied := np.setdiff1d(np.arange(real.shape[1]), [*columns, *donors]).tolist():
             parts.append(self._gather(copied, self.sources.seeds))
         result = pd.concat(parts, axis=1).sort_index(axis=1) if len(parts) > 1 else parts[0]
@@ -85,6 +85,12 @@ class PandasOutput(Output):
     def _gather(self, columns: list[int], rows: Indices) -> Any:
         frame = self.table.native.iloc[:, columns].set_axis(columns, axis=1).reset_index(drop=True)
         return frame.take(np.append(np.arange(self.n_real), rows)).reset_index(drop=True)
+
+    def _donated_column(self, position: int) -> Any:
+        column = self._gather([position], self.sources.donors[position])
+        if position in self.sources.gaps:
+            column.iloc[self.n_real + np.flatnonzero(self.sources.gaps[position]), 0] = None
+        return column
 
     def _typed_column(self, position: int, values: Floats) -> Any:
         """Real cells and gaps are gathered, never converted; only drawn cells are."""

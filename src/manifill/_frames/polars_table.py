@@ -30,7 +30,7 @@ class PolarsOutput(Output):
 
         def new_cells(position: int, real: Any) -> Any:
             if (place := places.get(position)) is None:
-                return real.gather(self.sources.of_column(position))
+                return real.gather(pl.Series(self.sources.picker(position)))
             if table.plain_kinds[position] >= 0 and not real.has_nulls():
                 return numbers.slice(place * n, n).alias(real.name)
             typed = table.drawn_column(position, self._numbers[:, place], self.sources.seeds)

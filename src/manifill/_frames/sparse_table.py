@@ -1,7 +1,7 @@
 """SciPy sparse matrices, of which only a block at a time is ever dense."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +40,7 @@ class SparseOutput(Output):
             new = _with_columns(new, self.columns, sparse.vstack(drawn, format="csr"))
         if swapped := [real[:, [at]][rows] for at, rows in donors.items()]:
             new = _with_columns(new, np.array([*donors]), sparse.hstack(swapped, format="csr"))
-        return type(self.table.native)(sparse.vstack([real, new], "csr") if self.n_real else new)
+        return self.table.container(sparse.vstack([real, new], "csr") if self.n_real else new)
 
 
 class SparseTable(Table):
@@ -49,7 +49,7 @@ class SparseTable(Table):
     def __init__(self, native: Any) -> None:
         super().__init__(native)
         self.names = range(self.n_columns)
-        self.csr = sparse.csr_array(native)
+        self.container, self.csr = type(native), sparse.csr_array(native)
         if not self.csr.has_canonical_format:
             self.csr = self.csr.copy()  # SciPy would sort the user's arrays in place
 
@@ -61,8 +61,11 @@ class SparseTable(Table):
     def row_bytes(self) -> float:
         return float(12 * self.csr.nnz / self.n_rows + 4)
 
-    def occupied(self, rows: Indices) -> Mask:
-        return np.bincount(self.csr[rows].indices, minlength=self.n_columns) > 0
+    def occupied(self, rows: Indices, most: int | None = None) -> Mask:
+        counts = np.bincount(self.csr[rows].indices, minlength=self.n_columns)
+        if most is not None:
+            counts[np.argsort(-counts, kind="stable")[most:]] = 0
+        return counts > 0
 
     def _read_column(self, position: int) -> pa.Array:
         return cells.from_values(self.csr[:, [position]].toarray().ravel())
@@ -75,4 +78,9 @@ class SparseTable(Table):
         return np.array([end(axis=0).toarray().ravel() for end in (chosen.nanmin, chosen.nanmax)])
 
     def _take(self, rows: Indices) -> Any:
-        return type(self.native)(self.csr[rows])
+        return self.csr[rows]
+
+    def take(self, rows: Indices) -> Self:
+        taken = super().take(rows)
+        taken.container = self.container
+        return taken

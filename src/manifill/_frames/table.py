@@ -77,8 +77,8 @@ class Table(ABC):
         """The rows in the kind of container that the user passed."""
         return self.native
 
-    def occupied(self, rows: Indices) -> Mask:
-        """Which columns may differ from zero in these rows."""
+    def occupied(self, rows: Indices, most: int | None = None) -> Mask:
+        """Which columns may differ from zero in these rows: if sparse, the ``most`` fullest."""
         return np.ones(self.n_columns, bool)
 
     @property

@@ -124,9 +124,10 @@ class Target:
     def take(self, rows: Indices) -> Self:
         return replace(self, codes=self.codes[rows], _table=self._table.take(rows))
 
-    def copy(self, seeds: Indices, *, after_real: bool) -> Any:
-        """Label new rows as their seeds are labelled, in the container that y came in."""
-        made = self._table.copy(Sources(seeds), after_real=after_real)
+    def copy(self, seeds: Indices, examples: Indices, *, after_real: bool = False) -> Any:
+        """Label the new rows from ``seeds`` as ``examples`` are, in y's own container."""
+        sources = Sources(seeds, dict.fromkeys(range(self._table.n_columns), examples))
+        made = self._table.copy(sources, after_real=after_real)
         if not self._is_vector:
             return made
         match library_of(made):

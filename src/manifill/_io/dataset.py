@@ -55,8 +55,10 @@ class Dataset(TableFile):
                 raise ValueError(CHANGED)
             yield rows, self._respelt(batch, rows)
 
-    def parsed(self) -> Iterator[tuple[slice, pa.RecordBatch, pa.RecordBatch]]:
-        for rows, raw, values in super().parsed():
+    def parsed(
+        self, job: str = "Reading"
+    ) -> Iterator[tuple[slice, pa.RecordBatch, pa.RecordBatch]]:
+        for rows, raw, values in super().parsed(job):
             if rows.stop == self.n_rows and self.reader.layout is not None:
                 self._check_last_rows(raw)
             yield rows, raw, values

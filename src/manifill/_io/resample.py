@@ -32,6 +32,7 @@ class Summary:
     roles: dict[Hashable, str]
     rules: list[str]
     note: str
+    n_lookalikes: int
 
 
 def resample_file(
@@ -42,12 +43,15 @@ def resample_file(
     seed: int,
     split: TestSplit,
     flag_column: str | None = None,
+    lookalike_column: str | None = None,
 ) -> Summary:
     """Write to each (name, draft) of ``outputs``: the training rows, then any test rows."""
-    if flag_column in dataset.reader.names:
-        raise ValueError(
-            f"There is already a column {flag_column!r}. Choose another --flag-column."
-        )
+    for option, name in {
+        "--flag-column": flag_column,
+        "--lookalike-column": lookalike_column,
+    }.items():
+        if name in dataset.reader.names or (name is not None and flag_column == lookalike_column):
+            raise ValueError(f"There is already a column {name!r}. Choose another {option}.")
     labels = dataset.labels
     held_out = HeldOut(np.zeros(dataset.n_rows, bool), {}, "")
     is_test, hidden, note = choose_test_rows(dataset, split, seed) if len(outputs) > 1 else held_out
@@ -62,9 +66,13 @@ def resample_file(
     added = fitted.sampling_strategy_ if isinstance(fitted, Oversampler) else {}
     new = {label: added.get(label, 0) for label in labels.classes}
 
-    def flags(raw: pa.RecordBatch, is_new: bool) -> dict[str, pa.Array]:
-        return {flag_column: pa.array(np.full(len(raw), is_new, np.int8))} if flag_column else {}
+    def flags(
+        raw: pa.RecordBatch, is_new: bool = False, is_lookalike: bool = False
+    ) -> dict[str, pa.Array]:
+        values = {flag_column: is_new, lookalike_column: is_lookalike}
+        return {c: pa.array(np.full(len(raw), v, np.int8)) for c, v in values.items() if c}
 
+    n_lookalikes = 0
     sizes = [keep.sum() + sum(new.values()), is_test.sum()]
     with ExitStack() as stack:
         writers = [
@@ -74,12 +82,15 @@ def resample_file(
         for span, raw in dataset.batches("Writing real rows"):
             for writer, wanted in zip(writers, (keep, is_test), strict=False):
                 if wanted[span].any():
-                    writer.write(rows := _only(raw, wanted[span]), flags(rows, False))
-        for raw in read_ahead(_new_rows(dataset, plan)):
-            writers[0].write(raw, flags(raw, True))
+                    writer.write(rows := _only(raw, wanted[span]), flags(rows))
+        for raw, are_lookalikes in read_ahead(_new_rows(dataset, parts, plan)):
+            writers[0].write(raw, flags(raw, True, are_lookalikes))
+            n_lookalikes += are_lookalikes * len(raw)
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
     rules = getattr(fitted, "rules_", [])
-    return Summary(before, labels.counts(keep), new, labels.counts(is_test), roles, rules, note)
+    return Summary(
+        before, labels.counts(keep), new, labels.counts(is_test), roles, rules, note, n_lookalikes
+    )
 
 
 def _only(batch: pa.RecordBatch, wanted: Mask) -> pa.RecordBatch:
@@ -96,24 +107,41 @@ class _TrainingBatches:
     def roles(self) -> dict[Any, str]:
         return self._dataset.roles
 
+    def each(self, job: str) -> Iterator[Part]:
+        for number, (span, raw, values) in enumerate(self._dataset.parsed(job)):
+            if (wanted := self._is_train[span]).any():
+                yield Part(number, _only(raw, wanted), _only(values, wanted))
+
     def map(self, work: Callable[[Part], Any]) -> list[Any]:
-        return [
-            work(Part(number, _only(raw, wanted), _only(values, wanted)))
-            for number, (span, raw, values) in enumerate(self._dataset.parsed())
-            if (wanted := self._is_train[span]).any()
-        ]
+        return [work(part) for part in self.each("Reading")]
 
-    def join(self, stored: list[Any]) -> Part:
-        raw = pa.concat_batches(map(with_large_types, stored))
-        self._dataset.columns.learn_decimals(raw)
-        return Part(0, raw, self._dataset.columns.values(raw, str))
+    @staticmethod
+    def concat(stored: list[Any]) -> Any:
+        return pa.concat_batches(map(with_large_types, stored))
+
+    def parse(self, stored: Any) -> Part:
+        self._dataset.columns.learn_decimals(stored)
+        return Part(0, stored, self._dataset.columns.values(stored, str))
 
 
-def _new_rows(dataset: Dataset, plan: Plan) -> Iterator[pa.RecordBatch]:
-    fitted, real, done = plan.sampler, as_table(plan.gathered.stored), 0
-    for blocks in plan.batches(rows_per_batch(real.n_columns)):
+def _new_rows(
+    dataset: Dataset, parts: _TrainingBatches, plan: Plan
+) -> Iterator[tuple[pa.RecordBatch, bool]]:
+    """Yield batches as they would be stored, and whether they hold look-alikes."""
+    if (repeater := plan.repeater) is not None:
+        for part in read_ahead(parts.each("Writing look-alikes")):
+            weights = repeater.weights(part)
+            counts = plan.allot({code: float(w.sum()) for code, w in weights.items()})
+            if any(counts.values()):
+                yield repeater.repeat(part, counts, weights), True
+    fitted, real = plan.sampler, as_table(plan.gathered.stored)
+    batches = plan.batches(rows_per_batch(real.n_columns))
+    for done, blocks in enumerate(batches, 1):
         new, _, sources = fitted.draw(blocks)
-        drawn = {str(name) for name, role in fitted.roles_.items() if role == "numeric"}
-        yield dataset.columns.spell(new, real.copy(sources), drawn)
-        done += new.num_rows
-        dataset.progress("Writing new rows", done, sum(fitted.sampling_strategy_.values()))
+        rows, drawn = (
+            real.copy(sources),
+            {str(c) for c, role in fitted.roles_.items() if role == "numeric"},
+        )
+        are_lookalikes = blocks[0].lookalikes
+        yield rows if are_lookalikes else dataset.columns.spell(new, rows, drawn), are_lookalikes
+        dataset.progress("Writing new rows", done, len(batches))

@@ -85,9 +85,11 @@ class TableFile:
         if not start:
             raise ValueError("The file has a header but no rows.")
 
-    def parsed(self) -> Iterator[tuple[slice, pa.RecordBatch, pa.RecordBatch]]:
+    def parsed(
+        self, job: str = "Reading"
+    ) -> Iterator[tuple[slice, pa.RecordBatch, pa.RecordBatch]]:
         """Yield the rows both as stored and as values, checking every cell."""
-        for rows, raw in self.batches("Reading"):
+        for rows, raw in self.batches(job):
 
             def place(row: int, start: int = rows.start) -> str:
                 return self.reader.place(start + row)

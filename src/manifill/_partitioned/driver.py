@@ -1,7 +1,6 @@
 """Survey a table in parts, fit a sampler on a few gathered rows, and plan the new parts."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,34 +9,19 @@ from sklearn.base import clone
 
 from manifill._frames import Kind, as_table, cells, check_class_count, check_finite, position_of
 from manifill._partitioned.parts import Part, Parts
+from manifill._partitioned.plan import Plan
 from manifill._schema import row_counters
-from manifill._utils.limits import check_memory
+from manifill._utils.limits import check_memory, pool_size
 from manifill._utils.randomness import stream
 from manifill._utils.types import Floats
 from manifill.baselines import ACOSampling
 from manifill.baselines._aco import check_row_limit
 from manifill.samplers import Oversampler
-from manifill.samplers._generator import Block
 from manifill.samplers._strategy import Counts, rows_to_add
 
-_GATHERED_CELLS = 2**21
 _GATHER = 3
 
 Ranges = dict[Hashable, Floats]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A ``sampler`` that was fitted on the ``gathered`` rows, for the whole table's counts."""
-
-    sampler: Any
-    gathered: Part
-
-    def batches(self, n_rows: int) -> list[list[Block]]:
-        """Bundle the new rows into parts of about ``n_rows``, each for ``sampler.draw``."""
-        blocks = self.sampler.blocks() if isinstance(self.sampler, Oversampler) else []
-        size = max(n_rows // max((block.size for block in blocks), default=1), 1)
-        return [blocks[start : start + size] for start in range(0, len(blocks), size)]
 
 
 def fit_in_parts(
@@ -51,18 +35,20 @@ def fit_in_parts(
     carried = [target] if groups is None else [target, groups]
     roles = {**(sampler.columns or {}), **dict.fromkeys(carried, "carry")}
     surveys = parts.map(partial(_survey, target, shares, roles, sampler.random_state))
-    gathered = parts.join([rows for rows, _ in surveys])
+    gathered = parts.parse(parts.concat([rows for rows, _ in surveys]))
     counters = row_counters(as_table(gathered.values), sum(counts.values()))
     sampler.set_params(columns=counters | roles | dict(parts.roles))
     if not sampler.reads_every_row:
         to_add = rows_to_add(sampler.sampling_strategy, counts)
         sampler.set_params(sampling_strategy={c: counts[c] + n for c, n in to_add.items()})
-    if min(shares.values()) < 1 and sampler.bounds is not None:
+    is_whole = min(shares.values()) == 1
+    if not is_whole and sampler.bounds is not None:
         given = sampler.bounds if isinstance(sampler.bounds, Mapping) else {}
         sampler.set_params(bounds=_widest([ranges for _, ranges in surveys]) | dict(given))
     X = gathered.values
     has_groups = groups is not None and isinstance(sampler, Oversampler)
-    return Plan(sampler.fit(X, X[target], *([X[groups]] if has_groups else [])), gathered)
+    sampler.fit(X, X[target], *([X[groups]] if has_groups else []))
+    return Plan(sampler, gathered, parts.concat, target, counts, is_whole)
 
 
 def _shares(sampler: Any, counts: Counts, n_columns: int) -> dict[Hashable, float]:
@@ -70,8 +56,7 @@ def _shares(sampler: Any, counts: Counts, n_columns: int) -> dict[Hashable, floa
     whole = counts if sampler.reads_every_row else rows_to_add(sampler.sampling_strategy, counts)
     n_whole = sum(counts[label] for label in whole)
     check_memory(32 * n_whole * n_columns, f"Fitting on {n_whole:,} rows")
-    n_sampled = np.clip(_GATHERED_CELLS // n_columns, 1024, 50_000)
-    share = n_sampled / max(sum(counts.values()) - n_whole, 1)
+    share = pool_size(n_columns) / max(sum(counts.values()) - n_whole, 1)
     return {c: 1.0 if c in whole else min(max(share, 256 / n), 1.0) for c, n in counts.items()}
 
 

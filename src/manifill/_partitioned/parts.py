@@ -24,5 +24,9 @@ class Parts(Protocol):
     def map(self, work: Callable[[Part], Result]) -> list[Result]:
         """Apply ``work`` to every part that has rows. The parts are the same in every pass."""
 
-    def join(self, stored: list[Any]) -> Part:
-        """Put rows that were taken from several parts together."""
+    @staticmethod
+    def concat(stored: list[Any]) -> Any:
+        """Put rows that were taken from several parts together. It runs on workers too."""
+
+    def parse(self, stored: Any) -> Part:
+        """Give the gathered rows their values."""

@@ -36,6 +36,7 @@ class Schema:
     """Every column's role, and the numbers that were read to find it.
 
     ``sample``, of ``rows``, ``extremes`` and ``two_valued`` follow the positions in ``numbers``.
+    ``groups`` are the columns that hold the given groups.
     """
 
     roles: Indices
@@ -44,6 +45,7 @@ class Schema:
     sample: Floats
     extremes: Floats
     two_valued: Mask
+    groups: list[int]
 
     def named(self, table: Table) -> dict[Hashable, str]:
         names = np.array([role.name for role in Role], object)
@@ -86,8 +88,10 @@ def infer_schema(
         categories = np.flatnonzero((roles == Role.category) & ~is_number)
         fixed = numbers[identifiers.category_numbers(table, categories, rows, sample)]
         roles[fixed] = np.maximum(roles[fixed], Role.category)
-    if groups is not None:
-        roles[identifiers.group_columns(table, groups, rows, numbers, sample)] = Role.carry
+    grouping = (
+        [] if groups is None else identifiers.group_columns(table, groups, rows, numbers, sample)
+    )
+    roles[grouping] = Role.carry
 
     can_draw = is_number.copy()
     can_draw[numbers[too_long]] = False
@@ -96,7 +100,7 @@ def infer_schema(
         roles[position] = _checked_role(table, position, role, can_draw[position])
     _warn_of_numbers_in_text(table, (roles == Role.carry) & (kinds == Kind.TEXT), overrides or {})
     check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
-    return Schema(roles, numbers, rows, sample, extremes, two_valued)
+    return Schema(roles, numbers, rows, sample, extremes, two_valued, grouping)
 
 
 def row_counters(table: Table, n_rows: int) -> dict[Hashable, str]:

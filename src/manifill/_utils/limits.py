@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+import numpy as np
 import psutil
 
 MAX_COLUMNS = 200_000
@@ -55,3 +56,8 @@ def _cgroup_limit_files() -> list[Path]:
             elif "memory" in controllers.split(","):
                 files.append(_CGROUPS / "memory" / group / "memory.limit_in_bytes")
     return files
+
+
+def pool_size(n_columns: int) -> int:
+    """How many rows of the other classes may be held in memory."""
+    return int(np.clip(2**21 // n_columns, 1024, 50_000))

@@ -81,7 +81,7 @@ class ACOSampling(TableSampler, BaseUnderSampler):
         nothing = Sources(self.sample_indices_[:0])
         return (
             table.take(self.sample_indices_).copy(nothing, after_real=True),
-            target.take(self.sample_indices_).copy(nothing.seeds, after_real=True),
+            target.take(self.sample_indices_).copy(nothing.seeds, nothing.seeds, after_real=True),
         )
 
     def _fit(self, X: Any, y: Any) -> tuple[Table, Target]:

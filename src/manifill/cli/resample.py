@@ -31,6 +31,12 @@ def resample(
         str | None,
         Option(metavar="NAME", help="Add a column that is 1 in new rows. Never train on it."),
     ] = None,
+    lookalike_column: Annotated[
+        str | None, Option(metavar="NAME", help="Add one that is 1 in look-alikes alone.")
+    ] = None,
+    no_guide: Annotated[
+        bool, Option("--no-guide", help="Make every new row from a rare one: no look-alikes.")
+    ] = False,
     test_output: Annotated[
         Path | None, Option(metavar="FILE", help="First set real test rows aside, in this file.")
     ] = None,
@@ -58,6 +64,8 @@ def resample(
     sampler = make_sampler(method, sampling_strategy=ratio)
     if no_rules and hasattr(sampler, "rules"):
         sampler.set_params(rules=None)
+    if no_guide and hasattr(sampler, "guide"):
+        sampler.set_params(guide=None)
     paths = [output] if test_output is None else [output, test_output]
     for path in paths:
         format_of(path)
@@ -73,6 +81,7 @@ def resample(
             seed=given.seed,
             split=TestSplit(test_size or 0.25, False if no_time else time, not no_groups),
             flag_column=flag_column,
+            lookalike_column=lookalike_column,
         )
     lines = [
         *(f"Note: {note}" for note in [*dataset.notes, summary.note] if note),
@@ -104,6 +113,11 @@ def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[
         )
         if summary.rules:
             lines.append(console.rule_line(summary.rules))
+        if summary.n_lookalikes:
+            lines.append(
+                f"{summary.n_lookalikes:,} of them are look-alikes: real rows of other classes, "
+                "repeated under the rare label."
+            )
         if "numeric" not in summary.roles.values():
             lines.append("No column is numeric, so their cells are all copied from real rows.")
     elif not n_dropped:

@@ -21,11 +21,12 @@ _DRAWN_CELLS = 2 * BLOCK_CELLS
 
 
 class Block(NamedTuple):
-    """The new rows ``start`` to ``stop`` of the class numbered ``code``."""
+    """The new rows ``start`` to ``stop`` of the class numbered ``code``, of one kind."""
 
     code: int
     start: int
     stop: int
+    lookalikes: bool = False
 
     @property
     def size(self) -> int:
@@ -45,8 +46,13 @@ class RowGenerator:
         """Make a block of new rows, and return their parents."""
         rare, rng = self.classes[block.code], stream(seed, _BLOCK, block.code, block.start)
         turns = np.arange(block.start, block.stop)
+        shuffled = turns + stream(seed, _SEED_ORDER, block.code).integers(2**20)
+        if block.lookalikes and rare.lookalikes is not None:
+            sources = rare.lookalikes.choose(shuffled)
+            output.write(place, output.table.numbers(self.columns, sources.seeds), sources)
+            return sources.seeds[:, None]
 
-        seeds = rare.choose_seeds(turns, stream(seed, _SEED_ORDER, block.code))
+        seeds = rare.choose_seeds(shuffled)
         points, parents = rare.step(seeds, len(self.columns), rng)
         numbers = self.scaler.inverse_transform(points)
         self.rules.restore(numbers, rare.in_sample[seeds])
@@ -54,12 +60,22 @@ class RowGenerator:
         output.write(place, numbers, sources)
         return rare.in_table(np.hstack([parents, donors]))
 
-    def blocks(self, counts: dict[int, int]) -> list[Block]:
-        return [
-            Block(code, rows.start, rows.stop)
-            for code, count in counts.items()
-            for rows in blocks(count, max(len(self.columns), 8), _DRAWN_CELLS)
-        ]
+    def blocks(self, counts: dict[int, int], with_lookalikes: bool = True) -> list[Block]:
+        """Cut each class's new rows into blocks: those from rare seeds, then the look-alikes."""
+        found, width = [], max(len(self.columns), 8)
+        for code, count in counts.items():
+            pool = self.classes[code].lookalikes
+            n_lookalikes = int(count * pool.share) if pool and with_lookalikes else 0
+            for n, kind in ((count - n_lookalikes, False), (n_lookalikes, True)):
+                found += [
+                    Block(code, b.start, b.stop, kind) for b in blocks(n, width, _DRAWN_CELLS)
+                ]
+        return found
+
+    def label_rows(self, wanted: Sequence[Block]) -> Indices:
+        """For each new row, a real row of its class."""
+        examples = np.array([self.classes[block.code].rows[0] for block in wanted], np.intp)
+        return examples.repeat([block.size for block in wanted])
 
     def make(
         self, wanted: Sequence[Block], seed: int, table: Table, after_real: bool, n_jobs: int | None
@@ -75,7 +91,15 @@ class RowGenerator:
             parents[place, : block.shape[1]] = block
         return output, parents
 
-    def renumbered(self, rows: Indices) -> Self:
-        """The same generator, for a table that holds only ``rows`` of the fitted one."""
-        classes = {c: replace(r, rows=rows.searchsorted(r.rows)) for c, r in self.classes.items()}
-        return replace(self, classes=classes)
+    def pooled(self, n_lookalikes: int) -> tuple[Self, Indices]:
+        """A generator for the rare rows and a bounded pool of others alone, and those rows."""
+        classes = dict(self.classes)
+        needed: list[Indices] = [np.empty(0, np.intp)]
+        for code, rare in classes.items():
+            needed.append(rare.rows)
+            if rare.lookalikes is not None:
+                pool = rare.lookalikes.at_most(n_lookalikes)
+                classes[code] = replace(rare, lookalikes=pool)
+                needed.append(pool.rows)
+        rows = np.unique(np.concatenate(needed))
+        return replace(self, classes={c: r.renumbered(rows) for c, r in classes.items()}), rows

@@ -3,28 +3,32 @@
 import sys
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from manifill._frames import Sources, Table, Target, read_groups
+from manifill._guide import Candidates, Guide
 from manifill._rules import Bounds, Rules, RuleSet
 from manifill._schema import Overrides, Sample
 from manifill._utils.estimators import NO_WEIGHTS_PAST_A_SAMPLER
-from manifill._utils.limits import check_memory
+from manifill._utils.limits import check_memory, pool_size
 from manifill._utils.messages import listed
 from manifill._utils.parallel import single_threaded_blas
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Indices, Seed
-from manifill.manifolds import Manifold, ManifoldData
+from manifill.manifolds import Manifold, ManifoldData, Tangent
 from manifill.samplers._crossover import plan_crossover
 from manifill.samplers._fitting import TrainingRows, default_background, warn_if_tiny
 from manifill.samplers._generator import Block, RowGenerator
 from manifill.samplers._rare_class import RareClass
+from manifill.samplers._short_steps import shortened
 from manifill.samplers._strategy import Strategy, rows_to_add
 from manifill.samplers._table_sampler import BaseOverSampler, TableSampler
+
+_GUIDE = 5
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -41,6 +45,11 @@ class Oversampler(TableSampler, BaseOverSampler):
     bounds : "observed", None or dict, default="observed"
         The range of new values: that seen in any class, none, or ``(low, high)`` for the
         columns named. Either end may be None.
+    guide : "auto", True, None or classifier, default="auto"
+        Models that are checked on held-out rows choose look-alikes, which are rows of other
+        classes repeated under the rare label, and shorten steps that would leave the class.
+        "auto" guides tangent steps alone. A classifier replaces the models, and gets a matrix of
+        scaled numbers and one-hot categories. With None, every new row comes from a rare seed.
     scale : bool, default=True
         Standardise the columns for the manifold.
     snap : bool, default=True
@@ -60,6 +69,8 @@ class Oversampler(TableSampler, BaseOverSampler):
     ----------
     parents_ : ndarray of shape (n_new, width)
         After ``fit_resample``, the rows of X behind each new row: seed first, padded with -1.
+    lookalikes_ : ndarray of shape (n_new,)
+        After ``fit_resample``, which new rows are look-alikes. Their seed is the row repeated.
     roles_ : dict
         Each column's role.
     rules_ : list of str
@@ -76,6 +87,7 @@ class Oversampler(TableSampler, BaseOverSampler):
     sampling_strategy: Strategy = "auto"
     columns: Overrides = None
     bounds: Bounds = "observed"
+    guide: Any = "auto"
     scale: bool = True
     snap: bool = True
     rules: Rules = "auto"
@@ -109,12 +121,17 @@ class Oversampler(TableSampler, BaseOverSampler):
         """
         if sample_weight is not None:
             raise ValueError(NO_WEIGHTS_PAST_A_SAMPLER)
-        table, target = self._fit(X, y, groups)
+        table, target, generator = self._fit(X, y, groups)
         n_rows = table.n_rows + sum(self._counts.values())
         check_memory(n_rows * table.row_bytes, f"A result of {n_rows:,} rows")
-        output, parents = self._generator.make(self.blocks(), self._seed, table, True, self.n_jobs)
+        blocks = self.blocks()
+        output, parents = generator.make(blocks, self._seed, table, True, self.n_jobs)
         self.parents_ = self._in_given_rows(parents)
-        return output.finish(), target.copy(output.sources.seeds, after_real=True)
+        self.lookalikes_ = np.array([b.lookalikes for b in blocks], bool).repeat(
+            [b.size for b in blocks]
+        )
+        labels = target.copy(output.sources.seeds, generator.label_rows(blocks), after_real=True)
+        return output.finish(), labels
 
     def sample(
         self, n_rows: int, *, label: Hashable = None, random_state: Seed = None
@@ -138,19 +155,13 @@ class Oversampler(TableSampler, BaseOverSampler):
     def draw(self, blocks: Sequence[Block], seed: int | None = None) -> tuple[Any, Any, Sources]:
         """Make some blocks of new rows, their labels, and the fitted rows that they copy.
 
-        Drawn in pieces, on any machines, they equal the new rows of ``fit_resample``.
+        Drawn in pieces, on any machines, they equal the new rows of ``fit_resample``. Past 50,000
+        rows or two million cells, look-alikes differ: they come from a pool of that size.
         """
-        generator, seed = (
-            self._generator.renumbered(self._seed_rows),
-            self._seed if seed is None else seed,
-        )
-        output, _ = generator.make(blocks, seed, self._seed_table, False, self.n_jobs)
-        labels = self._seed_target.copy(output.sources.seeds, after_real=False)
-        return (
-            output.finish(),
-            labels,
-            output.sources.renumbered(self._in_given_rows(self._seed_rows).take),
-        )
+        seed, table = self._seed if seed is None else seed, self._seed_table
+        output, _ = self._generator.make(blocks, seed, table, False, self.n_jobs)
+        labels = self._seed_target.copy(output.sources.seeds, self._generator.label_rows(blocks))
+        return output.finish(), labels, output.sources.renumbered(self._seed_rows.take)
 
     def _in_given_rows(self, rows: Indices) -> Indices:
         return rows if self._kept is None else np.append(self._kept, -1)[rows]
@@ -170,9 +181,10 @@ class Oversampler(TableSampler, BaseOverSampler):
         edges = np.rint(weights / weights[-1] * n_rows).astype(int)
         return dict(zip(self._counts, np.diff(edges, prepend=0).tolist(), strict=True))
 
-    def _fit(self, X: Any, y: Any, groups: Any) -> tuple[Table, Target]:
-        self.__dict__.pop("parents_", None)
-        self._manifold()  # a bad setting should fail before any work
+    def _fit(self, X: Any, y: Any, groups: Any) -> tuple[Table, Target, RowGenerator]:
+        for name in ("parents_", "lookalikes_"):
+            self.__dict__.pop(name, None)
+        is_guided = self._is_guided()
         table, target = self._read(X, y)
         groups = read_groups(groups, table.n_rows)[1]
         self._seed = as_seed(self.random_state)
@@ -193,13 +205,48 @@ class Oversampler(TableSampler, BaseOverSampler):
                 classes[code] = self._fit_class(
                     sample, rules, target, code, *read.of_class(code), group_codes, rng
                 )
+            generator = RowGenerator(sample.numbers.positions, sample.scaler, rules, classes)
+            for code in (code for code, count in self._counts.items() if is_guided and count):
+                own, rng = (
+                    self.guide if hasattr(self.guide, "fit") else None,
+                    stream(self._seed, _GUIDE, code),
+                )
+                is_rare, roles = target.codes == code, sample.schema.roles
+                if guide := Guide.fit(table, is_rare, roles, group_codes, own, rng, self.n_jobs):
+                    candidates = Candidates.of(guide, sample, self.bounds)
+                    classes[code] = replace(
+                        shortened(generator, code, guide, sample, as_seed(rng)),
+                        candidates=candidates,
+                        lookalikes=candidates.lookalikes(
+                            sample, is_rare, self._counts[code], rng, self.n_jobs
+                        ),
+                    )
         self.roles_ = sample.schema.named(table)
         self.rules_ = rules.lines
         self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
-        self._generator = RowGenerator(sample.numbers.positions, sample.scaler, rules, classes)
-        self._seed_rows = read.rare
-        self._seed_table, self._seed_target = table.take(read.rare), target.take(read.rare)
-        return table, target
+        self._generator, self._seed_table, self._seed_target = generator, table, target
+        self._seed_rows = np.arange(table.n_rows) if kept is None else kept
+        self._keep_pool(pool_size(table.n_columns))
+        return table, target, generator
+
+    def _keep_pool(self, n_rows: int) -> None:
+        """Forget all but the rare rows, and at most ``n_rows`` look-alikes of each class."""
+        self._generator, rows = self._generator.pooled(n_rows)
+        self._seed_table, self._seed_target = (
+            self._seed_table.take(rows),
+            self._seed_target.take(rows),
+        )
+        self._seed_rows = self._seed_rows[rows]
+
+    def _is_guided(self) -> bool:
+        manifold = self._manifold()  # a bad setting should fail before any work
+        if isinstance(self.guide, str) and self.guide == "auto":
+            return isinstance(manifold, Tangent)
+        if not (self.guide is None or isinstance(self.guide, bool) or hasattr(self.guide, "fit")):
+            raise ValueError(
+                f"guide must be 'auto', True, None or a classifier; got {self.guide!r}."
+            )
+        return self.guide is not None and self.guide is not False
 
     def _fit_class(
         self,

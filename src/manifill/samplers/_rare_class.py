@@ -1,15 +1,18 @@
 """One fitted class: its seeds, its manifold and its categories."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from manifill._frames import Sources
+from manifill._guide import Candidates, Lookalikes
+from manifill._utils.randomness import systematic
 from manifill._utils.types import Floats, Indices
 from manifill.manifolds import Manifold
 from manifill.samplers._crossover import Crossover
 
-_GOLDEN = (5**0.5 - 1) / 2
+_SHORT_STEP = 0.02
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class RareClass:
     """Seeds count within the class. ``rows`` finds them in the table, ``in_sample`` in the sample.
 
     ``order`` shuffles them. ``manifold`` is None when there is no numeric column to draw.
+    Steps are short in the ``narrow`` columns, where the seeds hold ``narrow_seeds``.
     """
 
     rows: Indices
@@ -24,15 +28,16 @@ class RareClass:
     order: Indices
     manifold: Manifold | None
     crossover: Crossover | None
+    narrow: Indices | None = None
+    narrow_seeds: Floats | None = None
+    lookalikes: Lookalikes | None = None
+    candidates: Candidates | None = None
 
-    def choose_seeds(self, turns: Indices, rng: np.random.Generator) -> Indices:
+    def choose_seeds(self, turns: Indices) -> Indices:
         """Take seeds in turn, or in proportion to the manifold's weights."""
-        turns = turns + rng.integers(len(self.order))
         if (weights := getattr(self.manifold, "seed_weights_", None)) is None:
             return self.order.take(turns % len(self.order))
-        # Multiples of the golden ratio cover [0, 1) evenly, however many are taken.
-        edges = np.cumsum(weights[self.order])
-        return self.order[edges.searchsorted(turns * _GOLDEN % 1 * edges[-1], side="right")]
+        return self.order[systematic(np.cumsum(weights[self.order]), turns)]
 
     def step(self, seeds: Indices, width: int, rng: np.random.Generator) -> tuple[Floats, Indices]:
         """Move each seed along the manifold. Also returns the parents."""
@@ -44,6 +49,9 @@ class RareClass:
             raise ValueError(f"{name}.draw returned rows of shape {points.shape}, not {expected}.")
         if not np.isfinite(points).all():
             raise ValueError(f"{name}.draw returned NaN or infinity.")
+        if self.narrow_seeds is not None and self.narrow_seeds.size:
+            start = self.narrow_seeds[seeds]
+            points[:, self.narrow] = start + _SHORT_STEP * (points[:, self.narrow] - start)
         return points, parents.reshape(len(seeds), -1)
 
     def sources(self, seeds: Indices, turns: Indices) -> tuple[Sources, Indices]:
@@ -53,6 +61,15 @@ class RareClass:
         by_column, donors = self.crossover.of_rows(seeds, turns)
         columns = zip(self.crossover.columns.tolist(), self.rows[by_column.T], strict=True)
         return Sources(self.rows[seeds], dict(columns)), donors
+
+    def renumbered(self, rows: Indices) -> Self:
+        """The same class, in a table that holds only ``rows`` of the fitted one."""
+        pool = self.lookalikes
+        if pool is not None:
+            pool = replace(
+                pool, rows=rows.searchsorted(pool.rows), donors=rows.searchsorted(pool.donors)
+            )
+        return replace(self, rows=rows.searchsorted(self.rows), lookalikes=pool)
 
     def in_table(self, parents: Indices) -> Indices:
         return np.where(parents < 0, -1, self.rows.take(parents))

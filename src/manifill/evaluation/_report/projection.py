@@ -11,7 +11,7 @@ from manifill._schema import Overrides
 from manifill._utils.estimators import seeded
 from manifill._utils.linalg import principal_axes
 from manifill._utils.randomness import at_most
-from manifill._utils.types import Floats, Indices
+from manifill._utils.types import Floats
 from manifill.models import TableEncoder
 
 _MOST_POINTS = 400
@@ -32,23 +32,23 @@ def is_spectrum(rows: Floats) -> bool:
 
 def draw_rarest(
     X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any, n_rows: int
-) -> tuple[Any, Any, Indices]:
-    """Fit a copy of ``sampler`` to the rarest class. Returns it, new rows and their seeds."""
+) -> tuple[Any, Any]:
+    """Fit a copy of ``sampler`` to the rarest class. Returns its label, and rows from its seeds."""
     counts = Target.read(y, as_table(X).n_rows).counts
     label = min(counts, key=counts.__getitem__)
     sampler = seeded(sampler, 0).set_params(
         sampling_strategy={label: counts[label] + n_rows}, columns=sampler.columns or columns
     )
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        new, _, copies = sampler.fit(X, y, groups).draw(sampler.blocks())
-    return label, new, copies.seeds
+        blocks = sampler.fit(X, y, groups).blocks()
+    return label, sampler.draw([block for block in blocks if not block.lookalikes])[0]
 
 
 def project(X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any) -> dict[str, Any]:
     """Give ``others``, ``real`` and ``new`` rows as curves, or on two principal components."""
     table, rng = as_table(X), np.random.default_rng(0)
     target = Target.read(y, table.n_rows)
-    label, new, _ = draw_rarest(X, y, sampler, columns, groups, _MOST_POINTS // 2)
+    label, new = draw_rarest(X, y, sampler, columns, groups, _MOST_POINTS // 2)
     is_rare = target.codes == target.code_of(label)
     others, real = (np.flatnonzero(side) for side in (~is_rare, is_rare))
     parts = {

@@ -1,0 +1,120 @@
+"""The new parts of a table, once a sampler is fitted."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from manifill._frames import as_table, cells, position_of
+from manifill._guide import Candidates, Lookalikes
+from manifill._partitioned.parts import Part
+from manifill._utils.types import Floats
+from manifill.samplers import Oversampler
+from manifill.samplers._generator import Block
+from manifill.samplers._strategy import Counts
+
+
+@dataclass(frozen=True)
+class Repeater:
+    """Lets each part score and repeat its own rows. It is small enough to send to workers.
+
+    Every dict is by class code. ``rates`` turn weights into repeats, and ``donors`` are rare rows
+    as they are stored.
+    """
+
+    target: Hashable
+    concat: Callable[[list[Any]], Any]
+    labels: dict[int, Hashable]
+    classes: dict[int, tuple[Candidates, Lookalikes]]
+    rates: dict[int, float]
+    donors: dict[int, Any]
+
+    def weights(self, part: Part) -> dict[int, Floats]:
+        """How often each row should be repeated for each class, on average."""
+        table, found = as_table(part.values), {}
+        codes, labels = cells.factorize(table.column(position_of(table, self.target)))
+        for code, (candidates, _) in self.classes.items():
+            is_other = np.array([label != self.labels[code] for label in labels.to_pylist()])[codes]
+            found[code], rows = np.zeros(table.n_rows), np.flatnonzero(is_other)
+            found[code][rows] = self.rates[code] * candidates.weights(table, rows)
+        return found
+
+    def totals(self, part: Part) -> tuple[int, dict[int, float]]:
+        return part.number, {code: float(w.sum()) for code, w in self.weights(part).items()}
+
+    def repeat(
+        self, part: Part, counts: dict[int, int], weights: dict[int, Floats] | None = None
+    ) -> Any:
+        """Make the part's look-alikes, as they would be stored."""
+        weights, made = weights or self.weights(part), []
+        for code, (_, lookalikes) in self.classes.items():
+            rows, n_donors = np.flatnonzero(weights[code]), len(lookalikes.donors)
+            both = as_table(self.concat([self.donors[code], part.stored]))
+            own = replace(
+                lookalikes,
+                rows=n_donors + rows,
+                edges=weights[code][rows].cumsum(),
+                donors=np.arange(n_donors),
+            )
+            made.append(both.copy(own.choose(part.number + np.arange(counts[code]))))
+        return self.concat(made)
+
+
+class Plan:
+    """A ``sampler`` that was fitted on the ``gathered`` rows, for the whole table's counts.
+
+    If those are not the whole table, there may be a ``repeater``. Pass each part's totals to
+    ``allot`` first: rows from rare seeds make up the rest of the count.
+    """
+
+    def __init__(
+        self,
+        sampler: Any,
+        gathered: Part,
+        concat: Callable[[list[Any]], Any],
+        target: Hashable,
+        counts: Counts,
+        is_whole: bool,
+    ) -> None:
+        self.sampler, self.gathered, self._is_whole = sampler, gathered, is_whole
+        self.repeater: Repeater | None = None
+        self._allotted: dict[int, float] = defaultdict(float)
+        if is_whole or not isinstance(sampler, Oversampler):
+            return
+        sampler._keep_pool(1)  # each part brings its own
+        labels = dict(zip(sampler._counts, sampler.sampling_strategy_, strict=True))
+        classes, rates, donors = {}, {}, {}
+        for code, rare in sampler._generator.classes.items():
+            if rare.candidates is not None and (pool := rare.lookalikes) is not None:
+                classes[code], n_others = (
+                    (rare.candidates, pool),
+                    sum(counts.values()) - counts[labels[code]],
+                )
+                rates[code] = pool.share * sampler._counts[code] / (pool.mean_weight * n_others)
+                donors[code] = (
+                    as_table(gathered.stored).take(sampler._seed_rows[pool.donors]).native
+                )
+        if classes:
+            self.repeater = Repeater(target, concat, labels, classes, rates, donors)
+
+    def allot(self, totals: dict[int, float]) -> dict[int, int]:
+        """Round a part's expected look-alikes, carrying the fractions over to the next part."""
+        counts = {}
+        for code, total in totals.items():
+            before = self._allotted[code]
+            self._allotted[code] = min(before + total, self.sampler._counts[code])
+            counts[code] = int(self._allotted[code]) - int(before)
+        return counts
+
+    def batches(self, n_rows: int) -> list[list[Block]]:
+        """Bundle the rows left to make into parts of about ``n_rows``, each of one kind."""
+        if not isinstance(self.sampler, Oversampler):
+            return []
+        left = {c: n - int(self._allotted[c]) for c, n in self.sampler._counts.items()}
+        blocks = self.sampler._generator.blocks(left, with_lookalikes=self._is_whole)
+        size = max(n_rows // max((block.size for block in blocks), default=1), 1)
+        kinds = [list(same) for _, same in groupby(blocks, lambda block: block.lookalikes)]
+        return [kind[start : start + size] for kind in kinds for start in range(0, len(kind), size)]
