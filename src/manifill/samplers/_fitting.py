@@ -1,56 +1,27 @@
-"""The rows that each class's manifold is fitted on."""
+"""Fit each rare class: its manifold, its categories and its guide."""
 
 import warnings
 from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from manifill._frames import Target
-from manifill._utils.randomness import at_most
+from manifill._frames import Target, as_table
+from manifill._guide import Candidates, Guide
+from manifill._rules import Bounds, RuleSet
+from manifill._schema import Sample
+from manifill._utils.randomness import as_seed
 from manifill._utils.types import Floats, Indices
+from manifill.manifolds import Manifold, ManifoldData
+from manifill.samplers._crossover import plan_crossover
+from manifill.samplers._generator import Block, RowGenerator
+from manifill.samplers._rare_class import RareClass
+
+_TRIAL_STEPS = 256
 
 
-def default_background(n_columns: int) -> int:
-    """How many rows of the other classes a fit reads."""
-    return int(np.clip(2**16 // max(n_columns, 1), 256, 1024))
-
-
-def sample_of_classes(target: Target, size: int, rng: np.random.Generator) -> list[Indices]:
-    """Sample every class, so that the other classes of any one have about ``size`` rows."""
-    counts = np.array([len(rows) for rows in target.rows])
-    others = counts.sum() - counts
-    # A class is background to the rest; the largest of those has the fewest others.
-    largest = counts.argmax()
-    fewest = np.full(len(counts), others[largest])
-    fewest[largest] = np.delete(others, largest).min()
-    quotas = np.ceil(size * counts / fewest).astype(int)
-    return [
-        rows[at_most(len(rows), quota, rng)]
-        for rows, quota in zip(target.rows, quotas, strict=True)
-    ]
-
-
-class TrainingRows:
-    """All that a fit reads: every row of the classes in ``codes``, and a sample of the rest."""
-
-    def __init__(
-        self, target: Target, codes: list[int], background_size: int, rng: np.random.Generator
-    ) -> None:
-        self._target, self._size, self._rng = target, background_size, rng
-        sampled = sample_of_classes(target, background_size, rng)
-        self.rare = np.sort(np.concatenate([sampled[0][:0], *(target.rows[c] for c in codes)]))
-        others = [rows for code, rows in enumerate(sampled) if code not in codes]
-        self.rows = np.sort(np.concatenate([self.rare, *others]))
-        self._sampled = np.searchsorted(self.rows, np.sort(np.concatenate(sampled)))
-
-    def of_class(self, code: int) -> tuple[Indices, Indices]:
-        """A class and its background, as positions in ``rows``."""
-        others = self._sampled[self._target.codes[self.rows[self._sampled]] != code]
-        background = others[at_most(len(others), self._size, self._rng)]
-        return np.searchsorted(self.rows, self._target.rows[code]), background
-
-
-def warn_if_tiny(label: Hashable, rows: Floats) -> None:
+def _warn_if_tiny(label: Hashable, rows: Floats) -> None:
     """Warn when a class has fewer than three distinct rows."""
     distinct = set()
     for row in rows:
@@ -61,5 +32,82 @@ def warn_if_tiny(label: Hashable, rows: Floats) -> None:
         f"Class {label!r} has only {len(distinct)} distinct row(s), so its new rows can show "
         "little of how it varies. Collect more if you can.",
         UserWarning,
-        stacklevel=5,
+        stacklevel=6,
     )
+
+
+@dataclass(frozen=True)
+class ClassFitter:
+    """What the classes of one table share while they are fitted."""
+
+    sample: Sample
+    rules: RuleSet
+    target: Target
+    groups: Indices | None
+    n_jobs: int | None
+
+    def generator(self, classes: dict[int, RareClass]) -> RowGenerator:
+        return RowGenerator(self.sample.numbers.positions, self.sample.scaler, self.rules, classes)
+
+    def fit(
+        self,
+        code: int,
+        rare: Indices,
+        background: Indices,
+        manifold: Manifold,
+        n_wanted: int,
+        rng: np.random.Generator,
+    ) -> RareClass:
+        """``rare`` and ``background`` are positions in the sample."""
+        sample, rows, both = self.sample, self.target.rows[code], np.append(rare, background)
+        indicators = sample.indicators(rare, both)
+        data = ManifoldData(
+            rare=sample.matrix(rare),
+            background=sample.matrix(background),
+            context=indicators if indicators.size else None,
+            groups=None if self.groups is None else self.groups[rows],
+            n_wanted=n_wanted,
+            seed=as_seed(rng),
+            n_classes=len(self.target.classes),
+            n_jobs=self.n_jobs,
+        )
+        if n_wanted and (data.rare.size or len(rare) < 3):
+            _warn_if_tiny(self.target.classes[code], data.with_context(data.rare, slice(len(rare))))
+        if data.rare.size:
+            manifold.fit(data)
+        crossover = plan_crossover(sample, both, data, self.rules.copied) if sample.snap else None
+        order = rng.permutation(len(rare))
+        return RareClass(rows, rare, order, manifold if data.rare.size else None, crossover)
+
+    def guided(
+        self,
+        code: int,
+        rare: RareClass,
+        classifier: Any,
+        bounds: Bounds,
+        n_wanted: int,
+        rng: np.random.Generator,
+    ) -> RareClass:
+        """Add look-alikes and short steps to a fitted class, if a guide shows skill on it."""
+        sample, is_rare = self.sample, self.target.codes == code
+        roles = sample.schema.roles
+        guide = Guide.fit(sample.table, is_rare, roles, self.groups, classifier, rng, self.n_jobs)
+        if guide is None:
+            return rare
+        candidates, narrow = Candidates.of(guide, sample, bounds), self._narrow(rare, guide, rng)
+        return replace(
+            rare,
+            narrow=narrow,
+            narrow_seeds=sample.matrix(rare.in_sample)[:, narrow],
+            candidates=candidates,
+            lookalikes=candidates.lookalikes(sample, is_rare, n_wanted, rng, self.n_jobs),
+        )
+
+    def _narrow(self, rare: RareClass, guide: Guide, rng: np.random.Generator) -> Indices:
+        """Try some steps, and find the numeric columns in which they leave the class."""
+        generator, rows = self.generator({0: rare}).pooled(0)
+        seeds = as_table(self.sample.table.take(rows).native)
+        trial, _ = generator.make([Block(0, 0, _TRIAL_STEPS)], as_seed(rng), seeds, False, 1)
+        stepped = as_table(trial.finish())
+        found = guide.narrow_columns(self.sample.table, rows[trial.sources.seeds], stepped)
+        return np.flatnonzero(np.isin(generator.columns, found))

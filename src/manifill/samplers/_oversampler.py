@@ -3,14 +3,13 @@
 import sys
 from abc import abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from manifill._frames import Sources, Table, Target, read_groups
-from manifill._guide import Candidates, Guide
 from manifill._rules import Bounds, Rules, RuleSet
 from manifill._schema import Overrides, Sample
 from manifill._utils.estimators import NO_WEIGHTS_PAST_A_SAMPLER
@@ -19,14 +18,12 @@ from manifill._utils.messages import listed
 from manifill._utils.parallel import single_threaded_blas
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Indices, Seed
-from manifill.manifolds import Manifold, ManifoldData, Tangent
-from manifill.samplers._crossover import plan_crossover
-from manifill.samplers._fitting import TrainingRows, default_background, warn_if_tiny
+from manifill.manifolds import Manifold, Tangent
+from manifill.samplers._fitting import ClassFitter
 from manifill.samplers._generator import Block, RowGenerator
-from manifill.samplers._rare_class import RareClass
-from manifill.samplers._short_steps import shortened
 from manifill.samplers._strategy import Strategy, rows_to_add
 from manifill.samplers._table_sampler import BaseOverSampler, TableSampler
+from manifill.samplers._training_rows import TrainingRows, default_background
 
 _GUIDE = 5
 
@@ -184,7 +181,7 @@ class Oversampler(TableSampler, BaseOverSampler):
     def _fit(self, X: Any, y: Any, groups: Any) -> tuple[Table, Target, RowGenerator]:
         for name in ("parents_", "lookalikes_"):
             self.__dict__.pop(name, None)
-        is_guided = self._is_guided()
+        self._is_guided(self._manifold())  # a bad setting should fail before any work
         table, target = self._read(X, y)
         groups = read_groups(groups, table.n_rows)[1]
         self._seed = as_seed(self.random_state)
@@ -195,51 +192,43 @@ class Oversampler(TableSampler, BaseOverSampler):
                 groups = None if groups is None else groups.take(kept)
             self.sampling_strategy_ = rows_to_add(self.sampling_strategy, target.counts, y)
             self._counts = {target.code_of(c): n for c, n in self.sampling_strategy_.items()}
-            rng = stream(self._seed, 0)
-            read = TrainingRows(target, list(self._counts), self._background_size(table), rng)
-            settings: Any = {"scale": self.scale, "snap": self.snap, "n_jobs": self.n_jobs}
-            sample = Sample(table, read.rows, read.rare, self.columns, groups=groups, **settings)
-            rules = RuleSet(sample, target.codes, self.bounds, self.rules, self._seed)
-            group_codes, classes = read_groups(groups, table.n_rows)[0], {}
-            for code in self._counts:
-                classes[code] = self._fit_class(
-                    sample, rules, target, code, *read.of_class(code), group_codes, rng
-                )
-            generator = RowGenerator(sample.numbers.positions, sample.scaler, rules, classes)
-            for code in (code for code, count in self._counts.items() if is_guided and count):
-                own, rng = (
-                    self.guide if hasattr(self.guide, "fit") else None,
-                    stream(self._seed, _GUIDE, code),
-                )
-                is_rare, roles = target.codes == code, sample.schema.roles
-                if guide := Guide.fit(table, is_rare, roles, group_codes, own, rng, self.n_jobs):
-                    candidates = Candidates.of(guide, sample, self.bounds)
-                    classes[code] = replace(
-                        shortened(generator, code, guide, sample, as_seed(rng)),
-                        candidates=candidates,
-                        lookalikes=candidates.lookalikes(
-                            sample, is_rare, self._counts[code], rng, self.n_jobs
-                        ),
-                    )
-        self.roles_ = sample.schema.named(table)
-        self.rules_ = rules.lines
-        self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
+            generator = self._fit_classes(table, target, groups)
         self._generator, self._seed_table, self._seed_target = generator, table, target
         self._seed_rows = np.arange(table.n_rows) if kept is None else kept
         self._keep_pool(pool_size(table.n_columns))
         return table, target, generator
 
+    def _fit_classes(self, table: Table, target: Target, groups: Any) -> RowGenerator:
+        rng = stream(self._seed, 0)
+        read = TrainingRows(target, list(self._counts), self._background_size(table), rng)
+        settings: Any = {"scale": self.scale, "snap": self.snap, "n_jobs": self.n_jobs}
+        sample = Sample(table, read.rows, read.rare, self.columns, groups=groups, **settings)
+        rules = RuleSet(sample, target.codes, self.bounds, self.rules, self._seed)
+        fitter = ClassFitter(
+            sample, rules, target, read_groups(groups, table.n_rows)[0], self.n_jobs
+        )
+        own_guide, classes = self.guide if hasattr(self.guide, "fit") else None, {}
+        for code, count in self._counts.items():
+            if self.verbose:
+                sizes = f"{len(target.rows[code]):,} real rows, {count:,} to make"
+                print(f"Class {target.classes[code]!r}: {sizes}.", file=sys.stderr)
+            rare = fitter.fit(code, *read.of_class(code), manifold := self._manifold(), count, rng)
+            if count and self._is_guided(manifold):
+                guiding = stream(self._seed, _GUIDE, code)
+                rare = fitter.guided(code, rare, own_guide, self.bounds, count, guiding)
+            classes[code] = rare
+        self.roles_, self.rules_ = sample.schema.named(table), rules.lines
+        self.manifolds_ = {target.classes[code]: rare.manifold for code, rare in classes.items()}
+        return fitter.generator(classes)
+
     def _keep_pool(self, n_rows: int) -> None:
         """Forget all but the rare rows, and at most ``n_rows`` look-alikes of each class."""
         self._generator, rows = self._generator.pooled(n_rows)
-        self._seed_table, self._seed_target = (
-            self._seed_table.take(rows),
-            self._seed_target.take(rows),
-        )
+        self._seed_table = self._seed_table.take(rows)
+        self._seed_target = self._seed_target.take(rows)
         self._seed_rows = self._seed_rows[rows]
 
-    def _is_guided(self) -> bool:
-        manifold = self._manifold()  # a bad setting should fail before any work
+    def _is_guided(self, manifold: Manifold) -> bool:
         if isinstance(self.guide, str) and self.guide == "auto":
             return isinstance(manifold, Tangent)
         if not (self.guide is None or isinstance(self.guide, bool) or hasattr(self.guide, "fit")):
@@ -247,41 +236,3 @@ class Oversampler(TableSampler, BaseOverSampler):
                 f"guide must be 'auto', True, None or a classifier; got {self.guide!r}."
             )
         return self.guide is not None and self.guide is not False
-
-    def _fit_class(
-        self,
-        sample: Sample,
-        rules: RuleSet,
-        target: Target,
-        code: int,
-        rare: Indices,
-        background: Indices,
-        groups: Indices | None,
-        rng: np.random.Generator,
-    ) -> RareClass:
-        label, n_wanted, both = (
-            target.classes[code],
-            self._counts[code],
-            np.append(rare, background),
-        )
-        if self.verbose:
-            print(
-                f"Class {label!r}: {len(rare):,} real rows, {n_wanted:,} to make.", file=sys.stderr
-            )
-        indicators = sample.indicators(rare, both)
-        data = ManifoldData(
-            rare=sample.matrix(rare),
-            background=sample.matrix(background),
-            context=indicators if indicators.size else None,
-            groups=None if groups is None else groups[target.rows[code]],
-            n_wanted=n_wanted,
-            seed=as_seed(rng),
-            n_classes=len(target.classes),
-            n_jobs=self.n_jobs,
-        )
-        if n_wanted and (data.rare.size or len(rare) < 3):
-            warn_if_tiny(label, data.with_context(data.rare, slice(len(rare))))
-        if (manifold := self._manifold() if data.rare.size else None) is not None:
-            manifold.fit(data)
-        crossover = plan_crossover(sample, both, data, rules.copied) if self.snap else None
-        return RareClass(target.rows[code], rare, rng.permutation(len(rare)), manifold, crossover)
