@@ -48,7 +48,8 @@ def catalogue(data: Path) -> dict[str, dict[str, Any]]:
         {"suite": "multiclass", "name": f"{name}-all", "file": f"uci/{name}.parquet"}
         for name in _MULTICLASS
     ]
-    return {task["name"]: task for task in listed}
+    suites = {t["name"]: [u["suite"] for u in listed if u["name"] == t["name"]] for t in listed}
+    return {task["name"]: task | {"suites": suites[task["name"]]} for task in listed}
 
 
 def suite(data: Path, name: str) -> list[str]:
@@ -60,7 +61,7 @@ def suite(data: Path, name: str) -> list[str]:
         seen = {tasks[task]["file"] for task in suite(data, "tuned")}
         fresh = [task for task in suite(data, "mdote") if tasks[task]["file"] not in seen]
         return [*fresh, *suite(data, "digits"), *suite(data, "mixed"), *SIMULATED]
-    return [task for task, entry in tasks.items() if entry["suite"] == name]
+    return [task for task, entry in tasks.items() if name in entry["suites"]]
 
 
 @cache
