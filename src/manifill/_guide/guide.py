@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from manifill._frames import Table, position_of
 from manifill._guide.features import Features
@@ -26,7 +26,7 @@ FEWEST_RARE = 6
 _N_FOLDS = 3
 _MOST_RARE, _MOST_OTHERS, _MOST_CELLS, _MOST_SPARSE_COLUMNS = 2000, 10_000, 2**20, 1024
 _LEAST_SKILL = 2.33  # which chance reaches once in a hundred
-_HELD_OUT_SHARE = 0.3
+_SHARPENING_ROWS = 12
 _MOST_LOOKALIKES = 0.85
 _MOST_LOSS, _SURE = 0.02, 2
 
@@ -98,9 +98,10 @@ class Guide:
         if skill(stack.held_out, is_rare, splitter.units) < _LEAST_SKILL:
             return None
         offset = float(np.diff(np.log(sizes / np.bincount(is_rare)))[0])  # undoes the sampling
-        # A row's own label is evidence too, so models that saw it count.
-        log_odds = _HELD_OUT_SHARE * stack.held_out + (1 - _HELD_OUT_SHARE) * stack.by_fold.mean(0)
-        fitted = expit(log_odds + offset)
+        # A row's own label is evidence too, so models that saw it count. Their mean knows more
+        # than the single models that the weights were fitted to, the more so the fewer the rows.
+        prior, sharpness = logit(is_rare.mean()), 1 + min(_SHARPENING_ROWS / is_rare.sum(), 0.6)
+        fitted = expit(prior + sharpness * (stack.by_fold.mean(axis=0) - prior) + offset)
         mass = np.bincount(is_rare, fitted) / np.bincount(is_rare) * sizes
         share = min(float(mass[0] / mass.sum()), _MOST_LOOKALIKES)
         return cls(

@@ -80,8 +80,10 @@ class Tangent(BaseEstimator):
         weights = np.array([1 - _PULL, _PULL / 2 + own, _PULL / 2 - own, borrowed, -borrowed], "f4")
         terms = self._accepted_terms(data, clean, seeds, weights, rng)
         steps = combine(clean, terms, weights) - clean[seeds]
-        # Rejection favours one side, which would move the class's mean.
-        pool = (clean - free + real)[seeds] + steps - steps.mean(axis=0)
+        # Rejection favours one side. Unless noise picks the side, the class's mean may follow it
+        # by half a standard error.
+        drift, slack = steps.mean(axis=0), (noise is None) * 0.5 * real[:n].std(axis=0) / n**0.5
+        pool = (clean - free + real)[seeds] + steps - (drift - drift.clip(-slack, slack))
         self.rows_ = np.vstack([free, pool if noise is None else noise.added_to(pool, rng)])
         # A lone rare row is its own neighbour, but not its own partner.
         self.parents_ = np.where((terms == terms[:, :1]) & (np.arange(5) > 0), -1, terms)[:, :3]
