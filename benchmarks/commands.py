@@ -15,33 +15,32 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 import runner
-
-from manifill._methods import METHODS
+from simulated import table
 
 MANIFILL = [sys.executable, "-m", "manifill"]
-EXAMPLE = str(Path(__file__).parent.parent / "examples" / "cells.csv")
 PANDAS = """
 import sys, pandas
 from imblearn.over_sampling import SMOTE
 X = pandas.read_csv(sys.argv[1])
 y = X.pop("label")
-X, y = SMOTE().fit_resample(X, y)
+X, y = SMOTE().fit_resample(pandas.get_dummies(X), y)
 X.assign(label=y).to_csv(sys.argv[2], index=False)
 """
 
 
-def write_table(path: Path, megabytes: float, decimals: int = 6) -> None:
-    """Thirty columns, and one row in 500 rare."""
-    rng, writer = np.random.default_rng(0), None
+def write_table(path: Path, megabytes: float) -> None:
+    """Thirty columns of amounts and categories, and one row in 500 rare."""
+    n_rows, writer = int(min(100_000, 5000 * megabytes)), None
+    X, y = table("categories", n_rows, 30, n_rows // 500 + 20)
     while writer is None or path.stat().st_size < megabytes * 1e6:
-        y = (rng.random(int(min(100_000, 3500 * megabytes))) < 0.002).astype(int)
-        X = (rng.normal(size=(30, len(y))) + y / 2).round(decimals)
-        part = pa.table({f"x{j}": column for j, column in enumerate(X)} | {"label": y})
+        part = pa.Table.from_pandas(X.assign(label=y))
         if writer is None and path.suffix == ".csv":
             writer = pyarrow.csv.CSVWriter(path, part.schema)
         elif writer is None:
-            writer = pyarrow.parquet.ParquetWriter(path, part.schema, use_dictionary=False)
+            plain = {"use_dictionary": False, "compression": None}
+            writer = pyarrow.parquet.ParquetWriter(path, part.schema, **plain)
         writer.write_table(part)
+        X.iloc[:, 10] = (X.iloc[:, 10] + 0.01).round(2)  # so that no row is repeated
     writer.close()
 
 
@@ -60,39 +59,38 @@ def watch(command: list[str], cap_mb: float = np.inf) -> dict[str, float]:
 
 
 def resample(source: Path, *options: str) -> list[str]:
-    output = source.with_stem("out")
-    return [
-        *MANIFILL,
-        "resample",
-        str(source),
-        "-t",
-        "label",
-        "-o",
-        str(output),
-        "--force",
-        *options,
-    ]
+    output = ["-o", str(source.with_stem("out")), "--force"]
+    return [*MANIFILL, "resample", str(source), "-t", "label", *output, *options]
 
 
 def timings(folder: Path, megabytes: float) -> dict[str, dict[str, float]]:
-    rows = {
-        "--help": min((watch([*MANIFILL, "--help"]) for _ in range(5)), key=lambda r: r["seconds"]),
-        "compare, the example": watch([*MANIFILL, "compare", EXAMPLE, "-t", "diagnosis"]),
+    text, model, scored = (str(folder / name) for name in ("in.csv", "m.manifill", "scored.csv"))
+    write_table(Path(text), 1.9)
+    commands = {
+        "--help": [*MANIFILL, "--help"],
+        "import the sampler": [sys.executable, "-c", "from manifill import ManifoldSampler"],
+        "import SMOTE": [sys.executable, "-c", "from imblearn.over_sampling import SMOTE"],
+        "inspect, 10,000 x 30": [*MANIFILL, "inspect", text, "-t", "label"],
+        "compare, 10,000 x 30": [*MANIFILL, "compare", text, "-t", "label"],
+        "fit, 10,000 x 30": [*MANIFILL, "fit", text, "-t", "label", "-o", model],
     }
-    text = folder / "in.csv"
-    for size, methods in ((2, METHODS), (megabytes, ["tangent"])):
-        write_table(text, size)
-        for method in methods:
-            rows[f"{size:g} MB CSV, {method}"] = watch(resample(text, "--method", method))
-        peer = [sys.executable, "-c", PANDAS, str(text), str(folder / "out.csv")]
-        rows[f"{size:g} MB CSV, pandas and SMOTE"] = watch(peer)
+    rows = {title: watch(command) for title, command in commands.items()}
+    for size in (1.9, megabytes):
+        write_table(Path(text), size)
+        commands = {
+            "resample": resample(Path(text)),
+            "resample --no-guide": resample(Path(text), "--no-guide"),
+            "pandas and SMOTE": [sys.executable, "-c", PANDAS, text, str(folder / "out.csv")],
+            "predict": [*MANIFILL, "predict", model, text, "-o", scored, "--force"],
+        }
+        rows |= {f"{title}, {size:.0f} MB CSV": watch(c) for title, c in commands.items()}
     return rows
 
 
 def under_a_cap(folder: Path, cap_mb: float) -> dict[str, dict[str, float]]:
     rows = {}
     for source in (folder / "in.csv", folder / "in.parquet"):
-        write_table(source, 5 * cap_mb, decimals=12)
+        write_table(source, 5 * cap_mb)
         title = f"{5 * cap_mb:g} MB {source.suffix}, capped at {cap_mb:g} MB"
         rows[title] = {"peak MB": watch(resample(source), cap_mb)["peak MB"]}
         source.unlink()
@@ -102,7 +100,7 @@ def under_a_cap(folder: Path, cap_mb: float) -> dict[str, dict[str, float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=1000, help="of the timed CSV; 0 skips")
+    parser.add_argument("--megabytes", type=float, default=200, help="of the timed CSV; 0 skips")
     parser.add_argument(
         "--cap", type=float, default=800, help="MB, for files 5 times that; 0 skips"
     )

@@ -5,6 +5,7 @@ import sys
 import time
 import tracemalloc
 import warnings
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ import polars as pl
 import rivals
 import runner
 from imblearn.over_sampling import SMOTE, SMOTENC
+from imblearn.pipeline import make_pipeline
+from simulated import KINDS, table
+from sklearn.impute import SimpleImputer
 from tasks import load
 
 import manifill
@@ -22,17 +26,7 @@ from manifill._methods import METHODS
 from manifill.manifolds import Autoencoder, ManifoldData
 
 Work = Callable[[], Any]
-
-
-def table(n_rows: int, n_columns: int, n_rare: int, n_classes: int = 2) -> tuple[Any, Any]:
-    """Simulated rows with five factors. ``n_rare`` counts each of the rare classes."""
-    rng = np.random.default_rng(0)
-    y = np.zeros(n_rows, int)
-    y[: n_rare * (n_classes - 1)] = np.arange(1, n_classes).repeat(n_rare)
-    y = rng.permutation(y)
-    X = rng.normal(size=(n_rows, 5)) @ rng.normal(size=(5, n_columns)) / 2
-    X += rng.normal(size=X.shape) + rng.normal(0, 0.5, (n_classes, n_columns))[y]
-    return X, y
+LARGE = [(300_000, 30, 600), (1_000_000, 50, 10_000)]  # rows, columns, rare rows
 
 
 def seconds(*works: Work, budget: float = 4.0) -> list[float]:
@@ -69,27 +63,56 @@ def resampling(sampler: Any, X: Any, y: Any) -> Work:
     return lambda: sampler.fit_resample(X, y)
 
 
-def default(data: Path) -> dict[str, Any]:
-    rows, ours = {}, manifill.ManifoldSampler(random_state=0)
-    large = [(285_000, 30, 492), (1_000_000, 50, 10_000)]
-    for shape in [*large, (11_600, 250, 29), (275, 20, 25), (200, 10_000, 20)]:
-        X, y = table(*shape)
-        frame = pd.DataFrame(X)
-        # SMOTE fails on polars, so that row is set beside SMOTE on the array.
-        inputs = {"array": (X, X), "pandas": (frame, frame), "polars": (pl.DataFrame(X), X)}
-        for name, (given, for_peer) in inputs.items():
-            work = resampling(ours, given, y)
-            row = race("SMOTE", work, resampling(SMOTE(), for_peer, y), 2 + X.size / 5e6)
-            if shape in large:
-                row["memory / output"] = (
-                    f"{peak_bytes(work) / (16 * (y == 0).sum() * shape[1]):.2f}"
-                )
-            rows["{:,} x {:,}, {:,} rare, ".format(*shape) + name] = row
-    X, y = load(data, "adult")
-    X = X.fillna("missing")
-    peer = SMOTENC(list(X.select_dtypes(exclude="number")))
-    ours.fit(X, y)
-    rows["adult, pandas"] = race("SMOTENC", resampling(ours, X, y), resampling(peer, X, y))
+def containers(X: Any) -> dict[str, tuple[Any, Any]]:
+    """Our input and the peer's. SMOTE fails on polars, so there it gets the array."""
+    frame = pd.DataFrame(X)
+    return {"array": (X, X), "pandas": (frame, frame), "polars": (pl.DataFrame(X), X)}
+
+
+def smote(X: Any) -> Any:
+    """SMOTE takes no gaps, so they are filled first."""
+    if isinstance(X, pd.DataFrame) and len(text := list(X.select_dtypes(exclude="number"))):
+        return SMOTENC(text)
+    return make_pipeline(SimpleImputer(), SMOTE()) if np.isnan(X).any(axis=None) else SMOTE()
+
+
+def kinds(data: Path) -> dict[str, Any]:
+    """Times SMOTE's speed without the guide, for each kind of column."""
+    rows, ours = defaultdict(dict), manifill.ManifoldSampler(guide=None, random_state=0)
+    for shape in LARGE:
+        for kind in [kind for kind in KINDS if kind != "categories"]:
+            X, y = table(kind, *shape)
+            for name, (given, for_peer) in containers(X).items():
+                work = resampling(ours, given, y)
+                mine, other = seconds(work, resampling(smote(X), for_peer, y), budget=X.size / 5e6)
+                rows[kind][f"{shape[0]:,} x {shape[1]}, {name}"] = f"{other / mine:.2f}"
+            memory = peak_bytes(resampling(ours, X, y)) / (16 * (y == 0).sum() * shape[1])
+            rows[kind][f"{shape[0]:,} x {shape[1]}, memory"] = f"{memory:.2f}"
+    return rows
+
+
+def sizes(data: Path) -> dict[str, Any]:
+    """Seconds with and without the guide, alone and followed by LightGBM."""
+    from lightgbm import LGBMClassifier
+
+    def then_boosted(sampler: Any, X: Any, y: Any) -> Work:
+        return lambda: LGBMClassifier(verbose=-1).fit(*sampler.fit_resample(X, y))
+
+    shapes = [(300, 10, 25), (5000, 30, 100), (200, 10_000, 20), *LARGE]
+    tables = {"{:,} x {:,}, skewed".format(*shape): table("skewed", *shape) for shape in shapes}
+    tables["30,000 x 30, with categories"] = table("categories", 30_000, 30, 300)
+    for task in ("adult", "card-default"):
+        X, y = load(data, task)
+        tables[task] = X.fillna("missing"), y
+    rows = {}
+    for name, (X, y) in tables.items():
+        guided, plain = (manifill.ManifoldSampler(guide=g, random_state=0) for g in ("auto", None))
+        samplers = {"SMOTE(NC)": smote(X), "guide=None": plain, "default": guided}
+        works = {title: resampling(sampler, X, y) for title, sampler in samplers.items()}
+        if X.shape == LARGE[0][:2]:
+            works["SMOTE + LightGBM"] = then_boosted(SMOTE(), X, y)
+            works["default + LightGBM"] = then_boosted(guided, X, y)
+        rows[name] = dict(zip(works, seconds(*works.values(), budget=8), strict=True))
     return rows
 
 
@@ -98,7 +121,7 @@ def papers(data: Path) -> dict[str, Any]:
 
     rows = {}
     for n, p in ((25, 20), (30, 250)):
-        rare = table(n, p, 0)[0]
+        rare = table("Gaussian", n, p, 0)[0]
         model, given = Autoencoder(), ManifoldData(rare, rare, n_jobs=-1)
         settings = model.fit(given).candidates_
         rivals.torch_search(rare, settings, model)  # the first call imports PyTorch
@@ -110,40 +133,18 @@ def papers(data: Path) -> dict[str, Any]:
             ),
             budget=8,
         )
-    X, y = table(100_000, 30, 500)
+    X, y = table("skewed", 100_000, 30, 500)
     ours = resampling(manifill.MDOTE(undersample=True), X, y)
     rows["MDOTE with undersampling, 100,000 x 30"] = race(
         "scikit-learn's parts", ours, lambda: rivals.mdote(X, y)
     )
-    small, labels = table(10_000, 30, 500)
+    small, labels = table("skewed", 10_000, 30, 500)
     rows["MWMOTE, 10,000 x 30"] = race(
         "smote-variants",
         resampling(manifill.baselines.MWMOTE(), small, labels),
         lambda: smote_variants.MWMOTE().sample(small, labels),
     )
     return rows
-
-
-def compare(data: Path) -> dict[str, Any]:
-    X = pd.read_csv(Path(__file__).parent.parent / "examples" / "cells.csv")
-    y = (X.pop("diagnosis") == "malignant").to_numpy()
-    manifill.compare(X, y, n_splits=2, n_repeats=1, methods=[])  # start the workers for both
-    work = (lambda: manifill.compare(X, y, random_state=0), lambda: rivals.compare(X, y))
-    return {"compare, the example": race("cross_validate", *work)}
-
-
-def every_method(data: Path) -> dict[str, Any]:
-    X, y = table(10_000, 30, 200)
-    frame = pd.DataFrame(X)
-    inputs = {"array": X, "pandas": frame, "polars": pl.DataFrame(X)}
-    rows = {
-        name: {k: seconds(resampling(make(), v, y), budget=0.4)[0] for k, v in inputs.items()}
-        for name, make in METHODS.items()
-    }
-    peer = {
-        k: seconds(resampling(SMOTE(), inputs[k], y), budget=0.4)[0] for k in ("array", "pandas")
-    }
-    return rows | {"SMOTE": peer}
 
 
 def growth(data: Path) -> dict[str, Any]:
@@ -154,21 +155,22 @@ def growth(data: Path) -> dict[str, Any]:
         "columns": (20_000, 200, 200),
         "classes": (21_800, 20, 200, 11),
     }
-    base, tables, rows = table(20_000, 20, 200), {k: table(*v) for k, v in shapes.items()}, {}
-    for name, make in METHODS.items():
-        if name != "aco":
-            works = [resampling(make(), *given) for given in (base, *tables.values())]
-            times = [seconds(work, budget=0.3)[0] for work in works]
-            peaks = [peak_bytes(work) for work in works]
-            rows[name] = {
-                what: f"{times[i] / times[0]:.1f} / {peaks[i] / peaks[0]:.1f}"
-                for i, what in enumerate(shapes, 1)
-            }
+    tables = [table("skewed", *shape) for shape in [(20_000, 20, 200), *shapes.values()]]
+    samplers = {name: make() for name, make in METHODS.items() if name != "aco"}
+    rows = {}
+    for name, sampler in (samplers | {"guide=None": manifill.ManifoldSampler(guide=None)}).items():
+        works = [resampling(sampler, *given) for given in tables]
+        times = [seconds(work, budget=0.3)[0] for work in works]
+        peaks = [peak_bytes(work) for work in works]
+        rows[name] = {
+            what: f"{times[i] / times[0]:.1f} / {peaks[i] / peaks[0]:.1f}"
+            for i, what in enumerate(shapes, 1)
+        }
     return rows
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (default, papers, compare, every_method, growth)}
+    parts = {part.__name__: part for part in (kinds, sizes, growth, papers)}
     parser = runner.parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=list(parts), default=list(parts))
     options = parser.parse_args()

@@ -27,10 +27,11 @@ class ArrayOutput(Output):
 
     def write(self, rows: slice, numbers: Floats, sources: Sources) -> None:
         real, new = self.table.native, self._new[rows]
-        if real.dtype.kind not in PLAIN_KINDS or len(self.columns) < real.shape[1]:
+        n_written = len({*self.columns.tolist(), *sources.donors})
+        if real.dtype.kind not in PLAIN_KINDS or n_written < real.shape[1]:
             new[:] = real[sources.seeds]
         for position, donors in sources.donors.items():
-            new[:, position] = real[donors, position]
+            new[:, position] = real[:, position][donors]
         for position, gaps in sources.gaps.items() if real.dtype == object else ():
             new[gaps, position] = None
         super().write(rows, numbers, sources)

@@ -27,7 +27,7 @@ class Features:
 
     def transform(self, table: Table) -> Floats:
         matrix = self._encoded(table)
-        numbers = matrix[:, : len(self.positions)]
-        numbers -= self._median
-        numbers /= np.hypot(self._scale, numbers / _SOFT_LIMIT)
+        scaled = (matrix[:, : len(self.positions)] - self._median) / self._scale
+        scaled = scaled.clip(-1e9, 1e9, out=scaled).astype(np.float32)
+        matrix[:, : len(self.positions)] = scaled / np.sqrt(1 + (scaled / _SOFT_LIMIT) ** 2)
         return matrix.astype(np.float32)

@@ -11,6 +11,8 @@ from manifill._schema.numbers import NumericColumns
 from manifill._utils.arrays import end_to_end
 from manifill._utils.types import Floats, Indices
 
+_CACHED_CELLS = 2**16
+
 
 def ordinary_bounds(numbers: NumericColumns, bounds: Floats) -> Floats:
     """Narrow ``bounds`` to leave out sentinels, and a dominant value that lies at one end."""
@@ -56,9 +58,9 @@ class Ranges(ColumnRule):
 
 def _fold(values: Floats, bound: Floats, room: Floats, clip: np.ufunc) -> None:
     """Reflect values at the bound, and shrink them to stay within ``room`` of it."""
-    divisor = np.where(room == 0, np.inf, room)
-    for start in range(0, len(values), 4):  # few enough cells to stay in the processor's cache
-        inside = clip(rows := values[start : start + 4], bound)
+    divisor, n_rows = np.where(room == 0, np.inf, room), max(_CACHED_CELLS // len(bound), 1)
+    for start in range(0, len(values), n_rows):
+        inside = clip(rows := values[start : start + n_rows], bound)
         excess = inside - rows
         np.divide(room, np.add(excess, divisor, out=rows), out=rows)
         rows *= excess

@@ -23,9 +23,9 @@ _POOL_CELLS = 2**15
 def _two_of(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
     """Choose two different entries from each seed's row of ``table``, if it has two."""
     k = table.shape[1]
-    first = rng.integers(k, size=len(seeds))
-    second = (first + rng.integers(1, max(k, 2), size=len(seeds))) % k
-    return table.take(np.array([first, second]) + k * seeds).T
+    pairs = np.argwhere(~np.eye(k, dtype=bool) | (k == 1))
+    chosen = pairs.take(rng.integers(len(pairs), size=len(seeds)), axis=0)
+    return table.take(chosen + k * seeds[:, None])
 
 
 @dataclass(eq=False, repr=False)
