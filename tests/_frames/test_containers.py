@@ -12,6 +12,7 @@ import pytest
 from scipy import sparse
 
 from manifill import ManifoldSampler
+from manifill.models import TableEncoder
 from tests.support import blobs, frame_with, new_rows
 
 
@@ -227,10 +228,15 @@ def test_columns_that_cannot_be_gathered_are_named():
             ManifoldSampler().fit_resample(table, y)
 
 
-def test_numbers_held_as_text_are_pointed_out():
-    X, y = blobs()
-    with pytest.warns(UserWarning, match="0, 1, 2, 3 hold numbers as text"):
-        ManifoldSampler().fit_resample(X.round(3).astype(str), y)
+@pytest.mark.parametrize("mark", ".,")
+def test_numbers_held_as_text_are_copied_and_still_predict(mark):
+    X, y = blobs(n_columns=1)
+    text = pd.DataFrame({"charge": [f"{x:.5f}".replace(".", mark) for x in X[1:, 0]] + [" "]})
+    X_res, _ = ManifoldSampler().fit_resample(text, y)
+    assert X_res["charge"].isin(text["charge"]).all()
+    encoded = TableEncoder().set_output(transform="pandas").fit_transform(text, y)
+    assert np.corrcoef(encoded["charge"][:-1], X[1:, 0])[0, 1] > 0.9999
+    assert encoded["charge_missing"].tolist() == [0] * (len(y) - 1) + [1]
 
 
 def test_bounds_that_a_copied_column_cannot_keep_are_refused():

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from manifill._frames import Kind, Table, cells
 from manifill._frames.table import EVERY
-from manifill._schema import dates
+from manifill._schema import dates, text_numbers
 from manifill._schema.roles import Role, Schema
 from manifill._utils.types import Floats, Indices
 
@@ -53,13 +53,13 @@ class Levels:
 class Encoder:
     """Standardised numbers, flags for their gaps, and one-hot categories. It never sees a label.
 
-    Dates count as numbers, and so do whole-number codes with more than ``most_levels`` levels,
-    whose order may mean something. A sparse table stays sparse, and is scaled but not centred.
+    Dates count as numbers. So do codes and numbers held as text, past ``most_levels`` levels, since
+    their order may mean something. A sparse table stays sparse, and is scaled but not centred.
 
     Attributes
     ----------
     numbers, gaps : the positions of the columns behind the first two blocks.
-    dates : those of the numbers that are dates.
+    parsed : those of the numbers that are dates or text.
     levels : each category's `Levels`, of which the first ``n_hot`` make the third block.
     """
 
@@ -69,6 +69,7 @@ class Encoder:
         is_number[flags] = schema.roles[flags] != Role.carry
         self._is_sparse = sparse.issparse(table.native)
         self._day_first: dict[int, bool] = {}
+        self.parsed: list[int] = []
         self.levels: dict[int, Levels] = {}
         self.n_hot: dict[int, int] = {}
         for position in np.flatnonzero((schema.roles == Role.category) & ~is_number).tolist():
@@ -81,18 +82,20 @@ class Encoder:
             if len(levels.counts) > most_levels:
                 self.n_hot[position] = int((levels.counts[:most_levels] > 1).sum())
                 is_number[position] = table.kinds[position] <= Kind.DECIMAL
+                self.parsed += [position] * text_numbers.holds_numbers(column)
         for position in np.flatnonzero(is_number & (table.kinds == Kind.TIME)).tolist():
             if dates.is_typed_date(table.column(position).type):
                 self._day_first[position] = True
-        is_number[list(self._day_first)] = True
-        self.numbers, self.dates = np.flatnonzero(is_number), list(self._day_first)
+        self.parsed += self._day_first
+        is_number[self.parsed] = True
+        self.numbers = np.flatnonzero(is_number)
         times = self.numbers[table.kinds[self.numbers] == Kind.TIME].tolist()
         self._units = {j: table.column(j).type for j in times if j not in self._day_first}
         self._fit_numbers(table, schema)
 
     def _fit_numbers(self, table: Table, schema: Schema) -> None:
         places = schema.numbers.searchsorted(self.numbers)
-        if self._day_first:
+        if self.parsed:
             sample = self._numbers(table, np.arange(table.n_columns), schema.rows)
         else:
             sample = schema.sample[:, places]
@@ -132,7 +135,7 @@ class Encoder:
 
     def _numbers(self, table: Table, places: Indices, rows: Indices | slice = EVERY) -> Floats:
         """Read the first block. Times are counted as they were at the fit, whatever their unit."""
-        is_plain = ~np.isin(self.numbers, [*self._day_first, *self._units])
+        is_plain = ~np.isin(self.numbers, [*self.parsed, *self._units])
         wanted = places[self.numbers[is_plain]]
         plain = table.numbers(np.sort(wanted), rows)
         if is_plain.all() and (np.diff(wanted) > 0).all():
@@ -143,8 +146,10 @@ class Encoder:
             column = table.column(places[position])
             if position in self._units:
                 values = cells.to_floats(column.cast(self._units[position], safe=False))
-            else:
+            elif position in self._day_first:
                 values = dates.seconds(column, self._day_first[position])
+            else:
+                values = text_numbers.parse(column)
             numbers[:, j] = values[rows]
         return numbers
 

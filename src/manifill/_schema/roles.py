@@ -3,8 +3,7 @@
 Classifiers see all but the carried columns, so only what cannot generalise is carried.
 """
 
-import warnings
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -12,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from manifill._frames import Kind, Table, cells, check_finite, position_of
-from manifill._schema import dates, identifiers
+from manifill._schema import dates, identifiers, text_numbers
 from manifill._utils.limits import check_columns
 from manifill._utils.messages import listed, unknown
 from manifill._utils.types import Floats, Indices, Mask
@@ -22,7 +21,6 @@ Overrides = Mapping[Hashable, str] | None
 _LARGEST_FLOAT = 1e300  # beyond it, differences overflow
 _LABEL_ROWS = 50_000
 _FEWEST_IDS = 20
-_DECIMAL = r"^\s*[-+]?([1-9]\d*|0)?[.,]\d+\s*$"
 
 
 class Role(IntEnum):
@@ -98,7 +96,6 @@ def infer_schema(
     for name, role in (overrides or {}).items():
         position = position_of(table, name)
         roles[position] = _checked_role(table, position, role, can_draw[position])
-    _warn_of_numbers_in_text(table, (roles == Role.carry) & (kinds == Kind.TEXT), overrides or {})
     check_finite(table, numbers[np.isinf(extremes).any(axis=0) & (roles[numbers] != Role.carry)])
     return Schema(roles, numbers, rows, sample, extremes, two_valued, grouping)
 
@@ -154,12 +151,13 @@ def _infer_labels(
 
 
 def _label_role(column: pa.Array, stride: int) -> Role:
-    """Labels that recur, and dates, are categories. The rest are ids, names or free text."""
+    """Labels that recur, dates and measurements are categories. The rest are ids or free text."""
     if pa.types.is_nested(column.type):
         return Role.carry
     is_declared = cells.kind_of(column) == Kind.CATEGORY and len(column) < _FEWEST_IDS
     recurs = is_declared or identifiers.recurs(cells.factorize(column)[0], stride)
-    return Role.category if recurs or dates.holds_dates(column) else Role.carry
+    generalises = recurs or dates.holds_dates(column) or text_numbers.holds_numbers(column)
+    return Role.category if generalises else Role.carry
 
 
 def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Role:
@@ -173,15 +171,3 @@ def _checked_role(table: Table, position: int, role: str, can_draw: bool) -> Rol
             "Convert it to numbers first, or leave it a category or carried."
         )
     return Role[role]
-
-
-def _warn_of_numbers_in_text(table: Table, is_text: Mask, chosen: Container[Hashable]) -> None:
-    texts = np.flatnonzero(is_text).tolist()
-    names = [table.names[j] for j in texts if cells.mostly(table.column(j), _DECIMAL)]
-    if names := [name for name in names if name not in chosen]:
-        warnings.warn(
-            f"Column(s) {listed(names)} hold numbers as text, so they are copied and otherwise "
-            "ignored. Convert them to numbers first.",
-            UserWarning,
-            stacklevel=2,
-        )

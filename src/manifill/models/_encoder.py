@@ -101,7 +101,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         table, encoder = as_table(X), self._encoder
         places = find_columns(table, self._names, self.is_seen, type(self).__name__)
-        _check_numbers(table, places[np.setdiff1d(encoder.numbers, encoder.dates)])
+        _check_numbers(table, places[np.setdiff1d(encoder.numbers, encoder.parsed)])
         parts = [encoder.transform(table, places)]
         for position, rates in self._rates.items():
             levels = encoder.levels[position].codes(table.column(places[position]))
