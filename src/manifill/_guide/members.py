@@ -21,6 +21,17 @@ Member = Callable[[Floats, Mask, int], Scorer]
 _MOST_TREE_COLUMNS = 64
 _N_TREES, _OTHERS_PER_RARE_ROW = 30, 10
 
+LINEAR = LogisticRegression(C=0.1, class_weight="balanced", tol=1e-3, max_iter=1000)
+BOOSTING = HistGradientBoostingClassifier(
+    max_iter=40,
+    learning_rate=0.18,
+    max_leaf_nodes=8,
+    min_samples_leaf=5,
+    l2_regularization=1,
+    max_features=0.5,
+    early_stopping=False,
+)
+
 
 def most_relevant(X: Floats, is_rare: Mask, most: int) -> Indices:
     """Choose up to ``most`` columns, by the widest gap between the classes' distributions."""
@@ -48,23 +59,17 @@ def any_classifier(model: Any, X: Floats, is_rare: Mask, seed: int) -> Scorer:
 
 
 def linear(X: Floats, is_rare: Mask, seed: int) -> Scorer:
-    model = LogisticRegression(C=0.1, class_weight="balanced", tol=1e-3, max_iter=1000)
-    return any_classifier(model, X, is_rare, seed)
+    return any_classifier(LINEAR, X, is_rare, seed)
 
 
 def boosted_trees(X: Floats, is_rare: Mask, seed: int) -> Scorer:
-    model = HistGradientBoostingClassifier(
-        max_iter=40,
-        learning_rate=0.18,
-        max_leaf_nodes=8,
-        min_samples_leaf=5,
-        l2_regularization=1,
-        max_features=0.5,
-        early_stopping=False,
-        random_state=seed,
-    )
-    columns = most_relevant(X, is_rare, _MOST_TREE_COLUMNS)
+    model, columns = seeded(BOOSTING, seed), most_relevant(X, is_rare, _MOST_TREE_COLUMNS)
     return partial(_log_odds, model.fit(X[:, columns], is_rare), columns)
+
+
+def tree_rows(rare: Indices, others: Indices, rng: np.random.Generator) -> Indices:
+    """Every rare row, and a sample of the others."""
+    return np.append(rare, others[at_most(len(others), _OTHERS_PER_RARE_ROW * len(rare), rng)])
 
 
 def _mean_vote(trees: list[Any], columns: Indices, X: Floats) -> Floats:
@@ -78,7 +83,7 @@ def extra_trees(X: Floats, is_rare: Mask, seed: int) -> Scorer:
     rare, others, X = np.flatnonzero(is_rare), np.flatnonzero(~is_rare), X[:, columns]
     trees, state = [], np.random.RandomState(seed)
     for _ in range(_N_TREES):
-        rows = np.append(rare, others[at_most(len(others), _OTHERS_PER_RARE_ROW * len(rare), rng)])
+        rows = tree_rows(rare, others, rng)
         tree = ExtraTreeRegressor(min_samples_leaf=2, max_features=0.6, random_state=state)
         trees.append(tree.fit(X[rows], is_rare[rows], check_input=False))
     return partial(_mean_vote, trees, columns)

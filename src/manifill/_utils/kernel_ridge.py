@@ -51,7 +51,7 @@ class KernelRidge:
         self._distances = Distances(rows)
         lengths = self._distances(rows)
         np.fill_diagonal(lengths, 0)
-        self._width = _typical(lengths)
+        self.typical_distance = _typical(lengths)
         sizes = np.array([len(rare), len(background)])
         kernel = self._kernel(lengths)
         kernel[np.diag_indices(len(rows))] += np.repeat(2 * _RIDGE * sizes / len(rows), sizes)
@@ -67,7 +67,7 @@ class KernelRidge:
         return cls(*(side[at_most(len(side), most, rng)] for side, most in sides))
 
     def _kernel(self, lengths: Floats) -> Floats:
-        lengths *= -1 / (_WIDTH * self._width)
+        lengths *= -1 / (_WIDTH * self.typical_distance)
         return np.exp(lengths, out=lengths)
 
     def __call__(self, rows: Floats) -> Floats:
