@@ -27,7 +27,7 @@ from manifill.models._calibration import Calibration
 from manifill.models._columns import find_columns
 from manifill.models._encoder import TableEncoder
 from manifill.models._splitting import Split, check_classes, examine, splits
-from manifill.models._threshold import Threshold, check_threshold, class_thresholds, decide
+from manifill.models._threshold import Threshold, class_thresholds, decide, threshold_rule
 from manifill.models._training_data import TrainingData, leading_encoder
 from manifill.samplers import ManifoldSampler
 from manifill.samplers._table_sampler import TableSampler
@@ -64,6 +64,10 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         "matthews_corrcoef", "accuracy", or ``metric(y_true, y_pred)`` with 1 for the rare
         class. A number is the probability to cut at. With None, the most probable class is
         predicted. Of several classes, each has a threshold against the rest.
+    budget : float, optional
+        The share of rows that you can review. It sets the threshold instead.
+    cost : (float, float), optional
+        The cost of a false alarm and that of a miss. They set the threshold instead.
     cv : int, splitter or list of splits, default=5
         The most folds for calibration, which honour twins, groups and time; or your own.
     random_state : int, RandomState, Generator or None
@@ -90,6 +94,8 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     _: KW_ONLY
     n_draws: int = 5
     threshold: Threshold = "balanced_accuracy"
+    budget: float | None = None
+    cost: tuple[float, float] | None = None
     cv: Any = 5
     random_state: Seed = None
     n_jobs: int | None = None
@@ -103,7 +109,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         looked for in the table, and with False they are not.
         """
         check_counts(n_draws=self.n_draws, cv=self.cv if isinstance(self.cv, Integral) else 1)
-        check_threshold(self.threshold)
+        rule = threshold_rule(self.threshold, self.budget, self.cost)
         real = TrainingData.read(X, y, sample_weight)
         record_columns(self, real.table)
         self._names, self.classes_ = real.table.names, real.classes
@@ -126,7 +132,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             warnings.filterwarnings("ignore", "Class .* distinct row")  # true only of a fold
             self.estimators_ += fit_each(real.take(train) for train, _ in folds)
         self.calibration_ = "folds" if folds else "prior"
-        self._calibrate(real, [test for _, test in folds] or [rows])
+        self._calibrate(real, [test for _, test in folds] or [rows], rule)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -191,7 +197,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         check_classes(real.codes, classes, np.hstack([test for _, test in folds]), "any test")
         return folds
 
-    def _calibrate(self, real: TrainingData, tests: list[Indices]) -> None:
+    def _calibrate(self, real: TrainingData, tests: list[Indices], rule: Threshold) -> None:
         """Set the calibration and the threshold, from the rows that the last models score."""
         models = self.estimators_[-len(tests) :]
         logits = np.vstack(
@@ -209,11 +215,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         probabilities = np.zeros((len(scored), len(self.classes_)))
         np.add.at(probabilities, place, self._calibration(logits) / n_scores[place, None])
         self.threshold_ = class_thresholds(
-            self.threshold,
-            real.codes[scored],
-            probabilities if are_held_out else None,
-            weights[scored],
-            self._largest,
+            rule, real.codes[scored], probabilities, weights[scored], self._largest, are_held_out
         )
 
     def __sklearn_tags__(self) -> Tags:
