@@ -45,8 +45,7 @@ def test_a_cluster_gives_the_rows_that_memory_does(client):
 
 
 def test_a_killed_worker_changes_nothing(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(manifill.dask, "_PARTITION_CELLS", 1)
-    monkeypatch.setattr("manifill.samplers._generator._DRAWN_CELLS", 2**18)
+    monkeypatch.setattr("manifill._partitioned.plan.PART_BYTES", 2**20)
     frame, marker = table(140_000), str(tmp_path / "killed")
     result = manifill.dask.resample(dd.from_pandas(frame, 4), target="fraud", random_state=0)
     assert result.npartitions > 7

@@ -5,7 +5,7 @@ from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from manifill import baselines, dask, datasets, evaluation, manifolds, models, samplers  # noqa: F401
+    from manifill import baselines, dask, datasets, evaluation, manifolds, models, samplers, spark  # noqa: F401
     from manifill.evaluation import compare, conformance
     from manifill.models import OversampledClassifier
     from manifill.samplers import MDOTE, ManifoldSampler

@@ -7,22 +7,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from manifill._frames.pandas_table import fresh_labels
-from manifill._partitioned import Part, Plan, fit_in_parts
-from manifill._utils.messages import missing_extra, unknown
-from manifill._utils.randomness import as_seed
+from manifill._partitioned import (
+    Part,
+    Plan,
+    check_named,
+    cluster_sampler,
+    fit_in_parts,
+    missing_target,
+)
+from manifill._utils.messages import missing_extra
 from manifill._utils.types import Seed
-from manifill.samplers import ManifoldSampler, Oversampler
+from manifill.samplers import Oversampler
+from manifill.samplers._generator import Block
 
 try:
     import dask
     import dask.dataframe as dd
 except ImportError as error:
     raise missing_extra("manifill.dask", "dask") from error
-
-_PARTITION_CELLS = 2**23
 
 
 def resample(
@@ -51,30 +55,25 @@ def resample(
     **settings
         Parameters to set on the sampler, such as ``sampling_strategy=0.5``.
     """
-    sampler = clone(ManifoldSampler() if sampler is None else sampler).set_params(**settings)
-    if not isinstance(sampler, Oversampler) or sampler.reads_every_row:
-        raise ValueError(f"{sampler!r} needs every row in memory. Use it on ddf.compute().")
+    sampler = cluster_sampler(sampler, random_state, settings)
     if not isinstance(ddf, dd.DataFrame) or ddf._meta.index.nlevels > 1:
         raise ValueError("ddf must be a Dask DataFrame with a one-level index.")
+    check_named(list(ddf.columns), target, groups)
     if callable(sampler.sampling_strategy):
         sampler.set_params(sampling_strategy=sampler.sampling_strategy(ddf[target].compute()))
-    for name in [target] if groups is None else [target, groups]:
-        if name not in ddf.columns:
-            raise unknown("column", name, ddf.columns)
-    seed = as_seed(sampler.random_state if random_state is None else random_state)
     parts = _Partitions(ddf)
     surveys = parts.map(partial(_survey, target))
     totals = pd.concat([counts for counts, _ in surveys]).groupby(level=0).sum()
     counts = dict(zip(totals.index.tolist(), totals.tolist(), strict=True))
-    plan = fit_in_parts(parts, sampler.set_params(random_state=seed), counts, target, groups)
+    plan = fit_in_parts(parts, sampler, counts, target, groups)
 
     if not any(plan.sampler.sampling_strategy_.values()):
         return ddf
     taken = ddf._meta.index.append([labels for _, labels in surveys])
     real = dd.from_delayed(parts.delayed, meta=ddf, verify_meta=False)  # read once for both uses
     real = _with_room_for(real, taken, plan.sampler.sampling_strategy_)
-    jobs = [*_lookalike_jobs(plan, parts), *_draw_jobs(plan, _PARTITION_CELLS // len(ddf.columns))]
-    starts = accumulate((size for _, size in jobs), initial=0)
+    jobs = [*_lookalike_jobs(plan, parts), *_draw_jobs(plan)]
+    starts = accumulate((sum(block.size for block in blocks) for _, blocks in jobs), initial=0)
     index = dask.delayed((taken, real._meta.index.dtype), traverse=False)
     made = [
         dask.delayed(_indexed)(rows, index, at) for (rows, _), at in zip(jobs, starts, strict=False)
@@ -82,21 +81,21 @@ def resample(
     return dd.concat([real, dd.from_delayed(made, meta=real, verify_meta=False)])
 
 
-def _lookalike_jobs(plan: Plan, parts: "_Partitions") -> Iterator[tuple[Any, int]]:
-    """Lazy rows, each with their number."""
+def _lookalike_jobs(plan: Plan, parts: "_Partitions") -> Iterator[tuple[Any, list[Block]]]:
+    """Lazy rows, each with their blocks."""
     if plan.repeater is None:
         return
     repeater = dask.delayed(plan.repeater, traverse=False)
-    repeat = dask.delayed(lambda by, i, rows, counts: by.repeat(Part(i, rows, rows), counts))
+    repeat = dask.delayed(lambda by, i, rows, blocks: by.repeat(_part(i, rows), blocks))
     for number, totals in parts.map(plan.repeater.totals):
-        if n_rows := sum((counts := plan.allot(totals)).values()):
-            yield repeat(repeater, number, parts.delayed[number], counts), n_rows
+        for blocks in plan.allot(totals):
+            yield repeat(repeater, number, parts.delayed[number], blocks), blocks
 
 
-def _draw_jobs(plan: Plan, n_rows: int) -> Iterator[tuple[Any, int]]:
+def _draw_jobs(plan: Plan) -> Iterator[tuple[Any, list[Block]]]:
     sampler = dask.delayed(plan.sampler.set_params(n_jobs=1), traverse=False)
-    for blocks in plan.batches(n_rows):
-        yield sampler.draw(blocks)[0], sum(block.size for block in blocks)
+    for blocks in plan.batches():
+        yield sampler.draw(blocks)[0], blocks
 
 
 def _with_room_for(ddf: Any, taken: Any, n_new: dict[Hashable, int]) -> Any:
@@ -115,7 +114,7 @@ class _Partitions:
 
     def map(self, work: Callable[[Part], Any]) -> list[Any]:
         shared = dask.delayed([work], traverse=False)  # so that it is sent once
-        run = dask.delayed(lambda do, i, rows: [do[0](Part(i, rows, rows))] if len(rows) else [])
+        run = dask.delayed(lambda do, i, rows: [do[0](_part(i, rows))] if len(rows) else [])
         return list(chain(*dask.compute(*(run(shared, *job) for job in enumerate(self.delayed)))))
 
     @staticmethod
@@ -126,14 +125,15 @@ class _Partitions:
         return Part(0, stored, stored)
 
 
+def _part(number: int, rows: Any) -> Part:
+    return Part(number, rows, rows, f"in partition {number}")
+
+
 def _survey(target: Hashable, part: Part) -> tuple[Any, Any]:
     """A partition's class counts, and the index labels that new ones must pass."""
     labels, index = part.values[target], part.values.index
     if (n_missing := labels.isna().sum()) > 0:
-        raise ValueError(
-            f"The target {target!r} is missing in {n_missing:,} row(s) of partition "
-            f"{part.number}. Fill it in or drop those rows."
-        )
+        raise missing_target(target, n_missing, f"partition {part.number}")
     counts = labels.value_counts()
     if _counts_up(index):
         return counts[counts > 0], index.dropna().sort_values()[-1:]

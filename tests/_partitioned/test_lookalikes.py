@@ -12,7 +12,7 @@ from tests.support import blobs
 @pytest.fixture
 def table(monkeypatch):
     """Sorted by a column that predicts, so that the parts deserve very different shares."""
-    monkeypatch.setattr("manifill._partitioned.driver.pool_size", lambda n_columns: 1500)
+    monkeypatch.setattr("manifill._partitioned.gather.pool_size", lambda n_columns: 1500)
     monkeypatch.setattr("manifill._io.formats.base.BATCH_CELLS", 5000)
     X, y = blobs(150, 6000, 2, shift=1)
     frame = pd.DataFrame(X.round(5), columns=["a", "b"]).assign(label=np.where(y, "yes", "no"))

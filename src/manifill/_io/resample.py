@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from manifill._frames import as_table
 from manifill._io.dataset import Dataset
-from manifill._io.formats.base import rows_per_batch
 from manifill._io.hold_out import HeldOut, TestSplit, choose_test_rows
 from manifill._io.output import open_output
 from manifill._io.table_file import with_large_types
@@ -19,6 +18,8 @@ from manifill._partitioned import Part, Plan, fit_in_parts
 from manifill._utils.parallel import read_ahead
 from manifill._utils.types import Mask
 from manifill.samplers import Oversampler
+
+_WRITTEN_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -131,11 +132,10 @@ def _new_rows(
     if (repeater := plan.repeater) is not None:
         for part in read_ahead(parts.each("Writing look-alikes")):
             weights = repeater.weights(part)
-            counts = plan.allot({code: float(w.sum()) for code, w in weights.items()})
-            if any(counts.values()):
-                yield repeater.repeat(part, counts, weights), True
+            for blocks in plan.allot({code: float(w.sum()) for code, w in weights.items()}):
+                yield repeater.repeat(part, blocks, weights), True
     fitted, real = plan.sampler, as_table(plan.gathered.stored)
-    batches = plan.batches(rows_per_batch(real.n_columns))
+    batches = plan.batches(_WRITTEN_BYTES)
     for done, blocks in enumerate(batches, 1):
         new, _, sources = fitted.draw(blocks)
         rows, drawn = (

@@ -1,7 +1,10 @@
 """What an engine must offer: a pass over the parts of its table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple, Protocol, TypeVar
+
+from manifill._frames import Table, cells, position_of
+from manifill._utils.types import Indices
 
 Result = TypeVar("Result")
 
@@ -12,6 +15,7 @@ class Part(NamedTuple):
     number: int
     stored: Any
     values: Any
+    place: str = "in some rows"
 
 
 class Parts(Protocol):
@@ -30,3 +34,9 @@ class Parts(Protocol):
 
     def parse(self, stored: Any) -> Part:
         """Give the gathered rows their values."""
+
+
+def class_codes(table: Table, target: Hashable) -> tuple[Indices, list[Hashable]]:
+    """Each row's class, as a position among the labels that these rows have."""
+    codes, labels = cells.factorize(table.column(position_of(table, target)))
+    return codes, labels.to_pylist()
