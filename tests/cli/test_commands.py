@@ -6,15 +6,18 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 
-from manifill import ManifoldSampler
+from manifill import ManifoldSampler, evaluation
 from manifill._methods import METHODS
 from manifill.cli.options import METHOD_HELP
+from tests.evaluation.support import LINEAR
 from tests.support import as_csv, blobs, from_csv, patients
 
 ROWS = patients()
@@ -145,14 +148,27 @@ def test_an_interrupt_leaves_no_partial_file(cli, stop):
 
 def test_compare_prints_json_and_writes_a_report(cli):
     Path("in.csv").write_text(as_csv(patients(3, 30)), "utf-8")
-    result = cli(
-        "compare", "in.csv", "-t", "class", "--method", "mdote", "--json", "--report", "r.html"
-    )
+    options = ["--method", "mdote", "--cv", "2", "--repeats", "1", "--budget", "0.1"]
+    with parallel_config("sequential"):
+        result = cli("compare", "in.csv", "-t", "class", *options, "--json", "--report", "r.html")
     answer = json.loads(result.stdout)
+    assert len(answer["pairs"]) == 16
+    assert "OversampledClassifier" in [row["model"] for row in answer["pairs"]]
+    assert [row["reviewed"] for row in answer["budgets"] if row["chosen"]] == [0.1]
     assert [row["method"] for row in answer["table"]][-2:] == ["SMOTE", "mdote"]
-    assert answer["n_folds"] == 9
+    assert answer["n_folds"] == 2
     assert "too few" in answer["verdict"]
     assert "too few" in Path("r.html").read_text("utf-8")
+
+
+def test_compare_prints_the_decision_first(cli, example, monkeypatch):
+    quick = partial(evaluation.compare, classifiers=LINEAR, n_jobs=1)
+    monkeypatch.setattr(evaluation, "compare", quick)
+    options = ["--method", "pca", "--cv", "3", "--repeats", "1", "--cost", "1:20"]
+    said = cli("compare", example, "-t", "diagnosis", *options).stdout
+    assert said.startswith("Where a false alarm costs 1 and a miss 20, review the")
+    assert "lift in cost per row" in said
+    assert "model = Pair(" in said
 
 
 def test_inspect(cli, example):

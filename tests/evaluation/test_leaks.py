@@ -2,6 +2,7 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,16 +11,15 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_score
 
-import manifill
 from tests._splits.tables import hours, readings, shops, shuffled, visits
+from tests.evaluation import support
+from tests.evaluation.support import LINEAR
 from tests.support import blobs
 
 TREES = ExtraTreesClassifier(8, random_state=0)
 
 
-def compare(X, y, classifiers=TREES, **settings):
-    settings = {"methods": [], "n_repeats": 1, "n_splits": 3, "n_jobs": 1} | settings
-    return manifill.compare(X, y, classifiers=classifiers, random_state=0, **settings)
+compare = partial(support.compare, classifiers=TREES)
 
 
 def auc(result):
@@ -51,7 +51,7 @@ def test_labels_in_bursts(is_shuffled):
 @pytest.mark.parametrize("n_shops", [12, 200])
 def test_a_category_that_predicts_is_used_by_every_method(n_shops):
     X, y, shop = shops(n_shops)
-    result = compare(X.assign(machine_id=shop), y, LogisticRegression(), methods=["tangent"])
+    result = compare(X.assign(machine_id=shop), y, classifiers=LINEAR, methods=["tangent"])
     assert result.note == ""
     assert result.table["roc_auc"].min() > 0.85
 
@@ -61,7 +61,9 @@ def test_splits_of_ones_own_are_used_as_they_are():
     model, cv = LogisticRegression(), TimeSeriesSplit(3)
     theirs = cross_val_score(model, (X - X.mean(0)) / X.std(0), y, cv=cv, scoring="roc_auc")
     for given in (cv, list(cv.split(X))):
-        ours = compare(X, y, model, cv=given).scores.query("method == 'none'")["roc_auc"]
+        ours = compare(X, y, classifiers=model, cv=given).scores.query("method == 'none'")[
+            "roc_auc"
+        ]
         np.testing.assert_allclose(ours, theirs, atol=0.005)
     with pytest.raises(ValueError, match="no row of class 1 in the test rows of split 0"):
         compare(X, np.sort(y), cv=KFold(3))
@@ -71,7 +73,7 @@ def test_threads_leave_the_warning_filters_alone():
     X, y = blobs()
     before = list(warnings.filters)
     with parallel_config("threading"):
-        compare(X, y, LogisticRegression(), n_jobs=3, n_repeats=2)
+        compare(X, y, classifiers=LINEAR, n_jobs=3, n_repeats=2)
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda _: compare(X, y, LogisticRegression()), range(3)))
+        list(pool.map(lambda _: compare(X, y, classifiers=LINEAR), range(3)))
     assert warnings.filters == before

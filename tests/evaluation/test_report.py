@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
-from sklearn.linear_model import LogisticRegression
 
 import manifill
 from manifill.evaluation import inspect
 from manifill.evaluation._report.projection import project
+from tests.evaluation.support import LINEAR, compare
 from tests.support import blobs
 
 HOSTILE = "<script>document.title='run'</script> $\\bad{$ 病"
@@ -30,16 +30,14 @@ def analyse(kind):
     X, y = pd.DataFrame(X, columns=[HOSTILE, "b", "c", "d"]), np.where(y, HOSTILE, "usual")
     if kind == "inspect":
         return inspect(X, y, random_state=0)
-    return manifill.compare(
-        X, y, classifiers={HOSTILE: LogisticRegression()}, n_jobs=1, n_repeats=1
-    )
+    return compare(X, y, {HOSTILE: LINEAR}, budget=0.05)
 
 
 @pytest.mark.parametrize(("kind", "n_plots"), [("compare", 4), ("inspect", 2)])
 def test_a_page_stands_alone_and_text_stays_text(browser, tmp_path, kind, n_plots):
     result, path = analyse(kind), tmp_path / "report.html"
     result.to_html(path)
-    page, requests, errors = browser.new_page(viewport={"width": 420, "height": 800}), [], []
+    page, requests, errors = browser.new_page(viewport={"width": 360, "height": 800}), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: errors.append(message.text))
     page.goto(path.as_uri())
@@ -49,8 +47,12 @@ def test_a_page_stands_alone_and_text_stays_text(browser, tmp_path, kind, n_plot
     assert HOSTILE in page.inner_text("body")
     assert page.locator("h1 + .verdict").is_visible()
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth > 100).length") == n_plots
-    assert page.evaluate("document.documentElement.scrollWidth") <= 420
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert "<script>" not in result._repr_html_()
+    if kind == "compare":
+        assert page.inner_text("h1 + .verdict") == result.decision
+        assert page.inner_text("#budgets .chosen").startswith("5%")
+        assert HOSTILE in page.inner_text("#columns")
 
 
 def test_spectra_are_drawn_as_curves_and_other_tables_as_points():

@@ -62,6 +62,8 @@ NoRules = Annotated[
     bool, Option("--no-rules", help="Learn no totals, orders or holes from the real rows.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Budget = Annotated[float | None, _named("SHARE", "The share of cases you can review, as in 0.02.")]
+Cost = Annotated[str | None, _named("A:B", "The cost of a false alarm and of a miss, as in 1:20.")]
 
 
 @dataclass(kw_only=True)
@@ -109,6 +111,16 @@ def check_split(given: Input, time: str | None, no_time: bool, no_groups: bool) 
     for name, column, is_off in (("time", time, no_time), ("groups", given.groups, no_groups)):
         if column is not None and is_off:
             raise ValueError(f"Pass --{name} or --no-{name}, not both.")
+
+
+def read_cost(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        false_alarm, miss = map(float, text.split(":"))
+    except ValueError:
+        raise ValueError(f"--cost is two numbers, as in 1:20; got {text!r}.") from None
+    return false_alarm, miss
 
 
 def command(run: Callable[..., None]) -> Callable[..., None]:

@@ -1,1 +1,1 @@
-"""``compare``: folds, scores, significance and the verdict."""
+"""``compare``: pairs, folds, scores, significance and the verdict."""

@@ -1,4 +1,4 @@
-"""``compare``: cross-validate oversampling against its simpler rivals."""
+"""``compare``: cross-validate oversampling against its simpler rivals, and find the best model."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
@@ -13,18 +13,23 @@ from manifill._frames import Table, Target, as_table
 from manifill._methods import make_sampler
 from manifill._schema import Overrides
 from manifill._splits import Splitter, units_per_class
+from manifill._utils.estimators import seeded
 from manifill._utils.parallel import warning_filters_restored
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Seed
-from manifill._utils.validation import check_choice, check_counts
+from manifill._utils.validation import check_counts
 from manifill.evaluation._compare.cross_validation import (
-    BASELINES,
     CrossValidation,
+    Line,
+    Outcome,
     default_classifiers,
 )
+from manifill.evaluation._compare.pair import BASELINES, Pair
 from manifill.evaluation._compare.result import Comparison
-from manifill.evaluation._metrics import METRICS
+from manifill.evaluation._metrics import Goal
+from manifill.models import OversampledClassifier
 from manifill.models._splitting import Split, check_classes, examine, splits
+from manifill.samplers import ManifoldSampler
 
 _ROWS_THAT_NEED_NO_REPEATS = 5000
 
@@ -38,7 +43,9 @@ def compare(
     cv: Any = None,
     methods: Sequence[Any] | Mapping[str, Any] = ("tangent", "pca"),
     classifiers: Any = None,
-    metric: str = "average_precision",
+    metric: Any = None,
+    budget: float | None = None,
+    cost: tuple[float, float] | None = None,
     columns: Overrides = None,
     n_splits: int = 5,
     n_repeats: int | None = None,
@@ -46,7 +53,7 @@ def compare(
     n_jobs: int | None = -1,
     progress: bool = True,
 ) -> Comparison:
-    """Find out whether oversampling helps on this table.
+    """Find out whether oversampling helps on this table, and which model is best.
 
     Encoding, imputation and resampling are fitted inside each training fold, and only real
     rows are scored. No resampling, class weights, a tuned threshold and SMOTE always take part.
@@ -66,11 +73,18 @@ def compare(
     methods : list or dict
         Names, as for ``--method``, or samplers, simplest first. A dict names them.
     classifiers : classifier, list or dict, optional
-        By default a linear model, a forest and gradient boosting. Each receives the matrix
-        that a `TableEncoder` makes, and scores are averaged over them.
-    metric : str, default="average_precision"
-        What the recommendation rests on: "roc_auc", "average_precision",
-        "balanced_accuracy", "recall", "precision" or "brier".
+        By default a linear model, a forest, gradient boosting and ``OversampledClassifier()``.
+        Each is paired with every method, and receives the matrix that a `TableEncoder` makes.
+        An `OversampledClassifier` is instead a line of its own, and receives the table.
+    metric : str or scorer, optional
+        What the choices rest on: "roc_auc", "average_precision", "balanced_accuracy", "recall",
+        "precision", "brier", or any scorer of scikit-learn's. The default is average precision,
+        or the recall within ``budget``, or the ``cost`` per row.
+    budget : float, optional
+        The share of the cases that can be reviewed. Each model flags that share of a test fold.
+    cost : (float, float), optional
+        The cost of a false alarm and of a miss. Each model sets its threshold by them, on
+        held-out training rows.
     columns : dict, optional
         Roles that replace the inferred ones.
     n_splits, n_repeats : int
@@ -83,7 +97,7 @@ def compare(
     progress : bool, default=True
         Show a progress bar in a terminal or notebook.
     """
-    check_choice("metric", metric, *METRICS)
+    goal = Goal.of(metric, budget, cost)
     table = as_table(X)
     target = Target.read(y, table.n_rows)
     cv = n_splits if cv is None else cv
@@ -91,29 +105,56 @@ def compare(
         check_counts(**{"n_splits - 1": cv - 1})
     check_counts(n_repeats=1 if n_repeats is None else n_repeats)
     splitter, carried = examine(table, target.codes, columns, groups, time, cv)
-    samplers = {
+    rng, roles = stream(as_seed(random_state)), carried | dict(columns or {}) or None
+    folds, seed = _folds(cv, table, target, splitter, n_repeats, rng), int(rng.integers(10_000))
+    models = _models(X, methods, classifiers, roles, goal, seed)
+    classes, given = np.array(target.classes), {"groups": groups, "time": time}
+    validation = CrossValidation(table.given, classes, splitter, given, roles, models, goal, seed)
+    return Comparison.of(validation, folds, _run(validation, folds, n_jobs, progress))
+
+
+def _models(
+    X: Any, methods: Any, classifiers: Any, columns: Overrides, goal: Goal, seed: int
+) -> dict[Line, Any]:
+    """Pair each method with each classifier, simplest first. Whole models come last."""
+    given = _named(OversampledClassifier() if classifiers is None else classifiers, ())
+    whole = {name: m for name, m in given.items() if isinstance(m, OversampledClassifier)}
+    paired = {name: m for name, m in given.items() if name not in whole} or default_classifiers(X)
+    remedies = {name: name for name in BASELINES} | {
         name: make_sampler(method) if isinstance(method, str) else method
-        for name, method in _named(methods, BASELINES).items()
+        for name, method in _named(methods, [*BASELINES, *whole]).items()
     }
-    validation = CrossValidation(
-        table.native,
-        target.codes,
-        np.array(target.classes),
-        splitter,
-        carried | dict(columns or {}) or None,
-        samplers,
-        default_classifiers(X) if classifiers is None else _named(classifiers, ()),
-    )
-    rng = stream(as_seed(random_state))
-    folds = _folds(cv, table, target, splitter, n_repeats, rng)
+    aim: Any = {"budget": goal.budget, "cost": goal.cost}
+    models: dict[Line, Any] = {
+        (method, name): Pair(classifier, remedy, columns=columns, random_state=seed, **aim)
+        for method, remedy in remedies.items()
+        for name, classifier in paired.items()
+    }
+    for name, model in whole.items():
+        models[name, name] = model = seeded(model, seed)
+        if goal.budget or goal.cost:
+            model.set_params(**aim)
+        if columns and model.sampler is None:
+            model.set_params(sampler=ManifoldSampler(columns=columns))
+    return models
+
+
+def _run(
+    validation: CrossValidation, folds: list[Split], n_jobs: int | None, progress: bool
+) -> list[dict[Line, Outcome]]:
+    """A fold's pairs are one job, since they share its draws. A whole model is another."""
+    pairs = [line for line, model in validation.models.items() if isinstance(model, Pair)]
+    batches = [pairs, *([line] for line in validation.models if line not in pairs)]
+    jobs = [delayed(validation.run)(lines, *fold) for lines in batches for fold in folds]
     console = Console(stderr=True)
     hidden = not progress or not (console.is_terminal or console.is_jupyter)
+    outcomes: list[dict[Line, Outcome]] = [{} for _ in folds]
     with warning_filters_restored():
-        running = Parallel(n_jobs, return_as="generator")(
-            [delayed(validation.run)(train, test, as_seed(rng)) for train, test in folds]
-        )
-        shown = track(running, "Folds", len(folds), console=console, transient=True, disable=hidden)
-        return Comparison.of(validation, folds, list(shown), metric, groups, time)
+        running = Parallel(n_jobs, return_as="generator")(jobs)
+        shown = track(running, "Folds", len(jobs), console=console, transient=True, disable=hidden)
+        for number, done in enumerate(shown):
+            outcomes[number % len(folds)] |= done
+    return outcomes
 
 
 def _named(items: Any, reserved: Sequence[str]) -> dict[str, Any]:

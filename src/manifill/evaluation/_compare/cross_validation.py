@@ -1,41 +1,33 @@
-"""One fold of a comparison: every method and classifier, fitted on its training rows."""
+"""The models of a comparison, each fitted on a fold's training rows and scored on the rest."""
 
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import cache, partial
 from threading import current_thread, main_thread
 from typing import Any, NamedTuple
 
 import numpy as np
-from imblearn.over_sampling import SMOTE
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.ensemble import (
+    ExtraTreesClassifier,
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
-    RandomForestClassifier,
 )
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils.class_weight import compute_sample_weight
 
 from manifill._frames import as_table
 from manifill._schema import Overrides
 from manifill._splits import Splitter, rare_classes
-from manifill._utils.estimators import class_scores, fit_weighted, resample, seeded, source_rows
+from manifill._utils.estimators import class_scores
 from manifill._utils.parallel import threads_worth
-from manifill._utils.randomness import stream
 from manifill._utils.types import Floats, Indices
-from manifill.evaluation._metrics import score
-from manifill.models import TableEncoder
-from manifill.models._threshold import best_threshold
-from manifill.samplers._table_sampler import TableSampler
+from manifill.evaluation._compare.pair import EncodedRows, Pair
+from manifill.evaluation._metrics import Goal, named_score, reviewed, score
 
-NONE, WEIGHTS, THRESHOLD, PLAIN_SMOTE = BASELINES = (
-    "none",
-    "class weights",
-    "tuned threshold",
-    "SMOTE",
-)
-_INNER_FOLDS = 3
+Line = tuple[str, str]  # the names of a method and a classifier
 
 
 def default_classifiers(X: Any) -> dict[str, Any]:
@@ -49,141 +41,93 @@ def default_classifiers(X: Any) -> dict[str, Any]:
         )
     return {
         "linear": LogisticRegression(max_iter=1000),
-        "forest": RandomForestClassifier(60, oob_score=True),
+        "forest": ExtraTreesClassifier(60, min_samples_leaf=2, bootstrap=True, oob_score=True),
         "boosting": boosting,
     }
 
 
 class Outcome(NamedTuple):
-    """A method's ``metrics`` with one classifier and its scores for the rarest class."""
+    """One model on one fold: its score of each test row for being rare, and whether it flags it."""
 
-    method: str
-    classifier: str
-    metrics: list[float] | None = None
-    scores: Floats | None = None
+    metrics: dict[str, float]
+    scores: Floats = np.empty(0)
+    flags: Floats = np.empty(0)
     error: str | None = None
 
 
 @dataclass(frozen=True)
 class CrossValidation:
+    """``given`` holds ``groups`` and ``time`` as they were passed to ``compare``."""
+
     X: Any
-    codes: Indices
     classes: Any
     splitter: Splitter
+    given: dict[str, Any]
     columns: Overrides
-    samplers: dict[str, Any]
-    classifiers: dict[str, Any]
+    models: dict[Line, Any]
+    goal: Goal
+    seed: int
 
-    def run(self, train: Indices, test: Indices, seed: int) -> list[Outcome]:
+    @property
+    def codes(self) -> Indices:
+        return self.splitter.codes
+
+    @property
+    def rare(self) -> Indices:
+        return rare_classes(self.codes)
+
+    def run(self, lines: Sequence[Line], train: Indices, test: Indices) -> dict[Line, Outcome]:
+        outcomes, X_test = {}, as_table(self.X).take(test).given
+        with self.fitting(train) as fit:
+            for line in lines:
+                try:
+                    outcomes[line] = self._outcome(fit(line), X_test, self.codes[test])
+                except Exception as error:
+                    reason = str(error).strip().partition("\n")[0]
+                    outcomes[line] = Outcome({}, error=f"{type(error).__name__}: {reason}")
+        return outcomes
+
+    @contextmanager
+    def fitting(self, train: Indices) -> Iterator[Any]:
+        """Yield a function that fits a line's model on these rows."""
+        table, splitter = as_table(self.X).take(train), self.splitter.take(train)
+        rows = cache(partial(EncodedRows, table, self.classes, splitter, self.columns, self.seed))
+        # A budget is spent on the test rows' own order, so only a scorer could ask for a threshold.
+        with_threshold = self.goal.budget is None or callable(self.goal.scorer)
+        known = {"groups": splitter.groups, "time": splitter.times}
+        splitting = self.given | {k: values for k, values in known.items() if values is not None}
+
+        def fit(line: Line) -> Any:
+            if isinstance(model := self.models[line], Pair):
+                shared = Pair(**model.get_params(deep=False))  # a clone's sampler would draw anew
+                return shared.fit_rows(rows(), with_threshold=with_threshold)
+            return clone(model).fit(table.given, self.classes[splitter.codes], **splitting)
+
         # Warnings would repeat for every fold and model. But the filters are the whole
         # process's, so other threads leave them alone.
         is_main = current_thread() is main_thread()
         quiet = warnings.catch_warnings(action="ignore") if is_main else nullcontext()
-        with quiet, threads_worth(self.X.shape[0] * self.X.shape[1]):
-            return _Fold(self, train, test, seed).outcomes()
+        with quiet, threads_worth(table.n_rows * table.n_columns):
+            yield fit
 
-
-class _Fold:
-    def __init__(
-        self, validation: CrossValidation, train: Indices, test: Indices, seed: int
-    ) -> None:
-        table = as_table(validation.X)
-        self.validation, self.seed, self.splitter = (
-            validation,
-            seed,
-            validation.splitter.take(train),
-        )
-        self.table, self.y, self.y_test = (
-            table.take(train).native,
-            *(validation.codes[r] for r in (train, test)),
-        )
-        self.groups = self.splitter.groups
-        self.encoder = TableEncoder(validation.columns).set_output(transform="default")
-        self.encoder.fit_real(self.table, self.y, self.groups)
-        self.X = self.encoder.transform(self.table, sources=slice(None))
-        self.X_test = self.encoder.transform(table.take(test).native)
-        self.rare = rare_classes(validation.codes)
-        self.plain: dict[str, tuple[Any, Floats]] = {}
-
-    def outcomes(self) -> list[Outcome]:
-        results = []
-        for method in (*BASELINES, *self.validation.samplers):
-            try:
-                X, y = self._training_rows(method)
-            except Exception as error:
-                results += [_failure(method, name, error) for name in self.validation.classifiers]
-                continue
-            for name in self.validation.classifiers:
-                try:
-                    results.append(self._outcome(method, name, X, y))
-                except Exception as error:
-                    results.append(_failure(method, name, error))
-        return results
-
-    def _training_rows(self, method: str) -> tuple[Any, Indices]:
-        if method in (NONE, WEIGHTS, THRESHOLD):
-            return self.X, self.y
-        if method == PLAIN_SMOTE:
-            sampler = SMOTE(k_neighbors=int(np.clip(np.bincount(self.y).min() - 1, 1, 5)))
+    def _outcome(self, model: Any, X: Any, codes: Indices) -> Outcome:
+        goal, rare, scores = self.goal, self.rare, class_scores(model, X)
+        is_rare, rarity = np.isin(codes, rare), scores[:, rare].max(axis=1)
+        one_hot = np.eye(len(self.classes))
+        if goal.budget is None:
+            calls = one_hot[np.searchsorted(self.classes, model.predict(X))]
         else:
-            sampler = self.validation.samplers[method]
-        sampler, labels = seeded(sampler, self.seed), self.validation.classes[self.y]
-        if isinstance(sampler, TableSampler):
-            sampler.set_params(
-                columns={**(self.validation.columns or {}), **(sampler.columns or {})}
-            )
-            table, labels = resample(sampler.set_params(n_jobs=1), self.table, labels, self.groups)
-            X = self.encoder.transform(table, sources=source_rows(sampler, len(self.y)))
-        else:
-            X, labels = resample(sampler, self.X, labels, self.groups)
-        return X, np.searchsorted(self.validation.classes, labels)
-
-    def _outcome(self, method: str, name: str, X: Any, y: Indices) -> Outcome:
-        if method == THRESHOLD and name in self.plain:
-            model, scores = self.plain[name]
-        else:
-            model = self._fit(method, name, X, y)
-            scores = class_scores(model, self.X_test)
-        if method == NONE:
-            self.plain[name] = model, scores
-        predicted = self._tuned(model, name, scores) if method == THRESHOLD else scores.argmax(1)
-        metrics = score(self.y_test, scores, predicted, self.rare, hasattr(model, "predict_proba"))
-        return Outcome(method, name, metrics, scores[:, self.rare[0]].astype(np.float32))
-
-    def _fit(self, method: str, name: str, X: Any, y: Indices) -> Any:
-        model = seeded(self.validation.classifiers[name], self.seed)
-        if method != WEIGHTS:
-            return model.fit(X, y)
-        if "class_weight" in model.get_params():
-            return model.set_params(class_weight="balanced").fit(X, y)
-        return fit_weighted(model, X, y, compute_sample_weight("balanced", y))
-
-    def _tuned(self, model: Any, name: str, scores: Floats) -> Indices:
-        """Predict for balanced accuracy, by a cut chosen within the training rows."""
-        held_out = self._held_out_scores(model, name) if scores.shape[1] == 2 else None
-        if held_out is None:
-            prior = np.bincount(self.y) if hasattr(model, "predict_proba") else 1
-            return (scores / prior).argmax(axis=1)
-        rare = self.rare[0]
-        cut = best_threshold(self.y == rare, held_out[:, rare], "balanced_accuracy")
-        return np.where(scores[:, rare] >= cut, rare, 1 - rare)
-
-    def _held_out_scores(self, model: Any, name: str) -> Floats | None:
-        are_independent = self.splitter.times is None and self.splitter.units.max() + 1 == len(
-            self.y
-        )
-        if hasattr(model, "oob_decision_function_") and are_independent:
-            return model.oob_decision_function_
-        folds = self.splitter.folds(_INNER_FOLDS, stream(self.seed))
-        if folds is None:
-            return None
-        scores = np.empty((len(self.y), 2))
-        for fold in range(folds.max() + 1):
-            inner = self._fit(NONE, name, self.X[folds != fold], self.y[folds != fold])
-            scores[folds == fold] = class_scores(inner, self.X[folds == fold])
-        return scores
-
-
-def _failure(method: str, classifier: str, error: Exception) -> Outcome:
-    reason = str(error).strip().partition("\n")[0]
-    return Outcome(method, classifier, error=f"{type(error).__name__}: {reason}")
+            share, likeliest = reviewed(rarity, goal.budget), rare[scores[:, rare].argmax(axis=1)]
+            largest = np.bincount(self.codes).argmax()
+            calls = share[:, None] * one_hot[likeliest] + (1 - share[:, None]) * one_hot[largest]
+        flags = calls[:, rare].sum(axis=1)
+        metrics = score(codes, scores, calls, rare, hasattr(model, "predict_proba"))
+        if goal.cost:
+            metrics["cost"] = np.where(
+                is_rare, goal.cost[1] * (1 - flags), goal.cost[0] * flags
+            ).mean()
+        if callable(goal.scorer):
+            metrics[goal.metric] = float(goal.scorer(model, X, self.classes[codes]))
+        elif goal.scorer:
+            metrics[goal.metric] = named_score(goal.scorer, codes, scores, calls, rare)
+        return Outcome(metrics, rarity.astype(np.float32), flags.astype(np.float32))

@@ -5,27 +5,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from manifill.evaluation._compare.cross_validation import Outcome
+from manifill.evaluation._compare.cross_validation import Line, Outcome
 from manifill.evaluation._compare.significance import Interval, corrected_interval
-from manifill.evaluation._metrics import METRICS
+from manifill.evaluation._metrics import LOSSES
+
+
+def score_frame(outcomes: list[dict[Line, Outcome]], metrics: list[str]) -> pd.DataFrame:
+    """Make a row for each fold, method and classifier."""
+    rows = [
+        [fold, *line, *(outcome.metrics.get(name, np.nan) for name in metrics), outcome.error]
+        for fold, results in enumerate(outcomes)
+        for line, outcome in results.items()
+    ]
+    return pd.DataFrame(rows, columns=["fold", "method", "classifier", *metrics, "error"])
+
+
+def rank_pairs(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Average over the folds, best first. A model that failed on any fold has no score."""
+    lines = scores.drop(columns="fold").groupby(["method", "classifier"], sort=False)
+    metrics = scores.columns[3:-1]
+    pairs = lines[metrics].agg(lambda values: values.to_numpy().mean()).reset_index()
+    pairs["error"] = lines["error"].first().to_numpy(object, na_value=None)
+    return pairs.sort_values(metric, ascending=metric in LOSSES, kind="stable", ignore_index=True)
 
 
 class FoldScores:
-    """Each fold's ``outcomes`` list the same methods, "none" first, each with every classifier."""
+    """In ``scores`` each fold lists the same methods, "none" first, each with every classifier."""
 
-    def __init__(self, outcomes: list[list[Outcome]], test_ratio: float) -> None:
-        self.scores = pd.DataFrame(
-            [
-                [fold, o.method, o.classifier, *(o.metrics or [np.nan] * len(METRICS)), o.error]
-                for fold, results in enumerate(outcomes)
-                for o in results
-            ],
-            columns=["fold", "method", "classifier", *METRICS, "error"],
-        )
-        self._methods = self.scores["method"].unique().tolist()
-        shape = (len(outcomes), len(self._methods), -1)
-        self._values = {m: self.scores[m].to_numpy(float).reshape(shape) for m in METRICS}
-        self._test_ratio = test_ratio
+    def __init__(self, scores: pd.DataFrame, metrics: dict[str, str], test_ratio: float) -> None:
+        self._scores, self._titles, self._test_ratio = scores, metrics, test_ratio
+        self._methods = scores["method"].unique().tolist()
+        shape = (scores["fold"].nunique(), len(self._methods), -1)
+        self._values = {m: scores[m].to_numpy(float).reshape(shape) for m in metrics}
 
     def _lift(self, metric: str, method: int, over: int) -> Interval:
         """Pair two methods, over the classifiers with which both always ran."""
@@ -36,7 +47,7 @@ class FoldScores:
         return corrected_interval(per_fold, self._test_ratio, len(self._methods) - 1)
 
     def _error(self, method: str) -> str | None:
-        failed = self.scores[(self.scores["method"] == method) & self.scores["error"].notna()]
+        failed = self._scores[(self._scores["method"] == method) & self._scores["error"].notna()]
         reasons = failed.groupby("error", sort=False)["classifier"].unique()
         return "; ".join(f"with {', '.join(c)}: {error}" for error, c in reasons.items()) or None
 
@@ -57,12 +68,12 @@ class FoldScores:
         ran = ~np.isnan(self._values[metric]).any(axis=0)
         if not ran[0].any():
             reason = self._error(self._methods[0]) or "no classifier gives probabilities"
-            raise ValueError(f"The {METRICS[metric]} cannot be measured: {reason}.")
+            raise ValueError(f"The {self._titles[metric]} cannot be measured: {reason}.")
         complete = np.flatnonzero(ran[:, ran[0]].all(axis=1)).tolist()
 
         def beats(a: int, b: int) -> bool:
             gain = self._lift(metric, a, b)
-            return gain.high < -1e-9 if metric == "brier" else gain.low > 1e-9
+            return gain.high < -1e-9 if metric in LOSSES else gain.low > 1e-9
 
         unbeaten = (b for b in complete if not any(beats(a, b) for a in complete))
         return str(self._methods[next(unbeaten, 0)])

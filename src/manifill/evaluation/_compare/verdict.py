@@ -1,36 +1,21 @@
-"""A recommendation in words, and in code."""
-
-from importlib import import_module
-from typing import Any
+"""What a comparison found, in words."""
 
 import pandas as pd
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import Pipeline
-from sklearn import config_context
-from sklearn.base import clone
-from sklearn.model_selection import TunedThresholdClassifierCV
 
 from manifill._splits import units_per_class
-from manifill.evaluation._compare.cross_validation import (
-    NONE,
-    PLAIN_SMOTE,
-    THRESHOLD,
-    WEIGHTS,
-    CrossValidation,
-)
-from manifill.evaluation._metrics import METRICS
-from manifill.models import OversampledClassifier, TableEncoder
-from manifill.samplers._table_sampler import TableSampler
+from manifill.evaluation._compare.cross_validation import CrossValidation, Line
+from manifill.evaluation._compare.pair import NONE
+from manifill.evaluation._compare.winner import Winner
+from manifill.evaluation._metrics import METRICS, Goal
 
 # An interval wider than this could hide a gain that anyone would want.
 _TOO_WIDE = 0.1
 _TOO_FEW = 15
 
 
-def write_verdict(
-    table: pd.DataFrame, chosen: str, metric: str, validation: CrossValidation
-) -> str:
-    name, row = METRICS[metric], table.set_index("method").loc[chosen]
+def on_resampling(table: pd.DataFrame, chosen: str, validation: CrossValidation) -> str:
+    metric = validation.goal.metric
+    name, row = validation.goal.titles[metric], table.set_index("method").loc[chosen]
     counts = units_per_class(validation.codes, validation.splitter.units)
     has_copies = counts.sum() < len(validation.codes)
     has_groups = validation.splitter.groups is not None
@@ -43,60 +28,51 @@ def write_verdict(
             f"Use {chosen}: it changes {name} by {lift:+.3f} ({low:+.3f} to {high:+.3f}) against "
             f"no resampling, and no other method clearly beats it{caution}."
         )
+    n_plain = sum(method == NONE for method, _ in validation.models)
+    plain = "the plain model's" if n_plain == 1 else "the plain models' mean"
     widest = (table[f"{metric}_high"] - table[f"{metric}_low"]).max()
-    if counts.min() < _TOO_FEW or widest > _TOO_WIDE:
+    if counts.min() < _TOO_FEW or (widest > _TOO_WIDE and metric != "cost"):
         return (
             f"Do not resample for now: {rarest} are too few to tell whether any method improves "
-            f"on the plain model's {name} of {row[metric]:.3f}."
+            f"on {plain} {name} of {row[metric]:.3f}."
         )
+    return f"Do not resample: no method clearly improves on {plain} {name} of {row[metric]:.3f}."
+
+
+def on_the_best_model(winner: Winner, validation: CrossValidation) -> str:
+    goal, n_models = validation.goal, len(validation.models)
+    if not winner.has_skill:
+        return f"None of the {n_models} models tried is clearly better than chance."
+    name, (mean, low, high) = goal.titles[goal.metric], winner.expected
+    if goal.scorer is None:
+        low, high = max(low, 0), min(high, 1) if goal.metric in METRICS else high
+    rival = f", though not clearly ahead of {name_of(winner.plain)}" if winner.plain else ""
     return (
-        f"Do not resample: no method clearly improves on the plain model's {name} of "
-        f"{row[metric]:.3f}."
+        f"The best of {n_models} models is {name_of(winner.line)}{rival}. Allowing for the luck of "
+        f"that pick, expect its {name} to be {mean:.3f} ({low:.3f} to {high:.3f})."
     )
 
 
-def _source(estimator: Any) -> str:
-    with config_context(print_changed_only=True):
-        return " ".join(estimator.__repr__(N_CHAR_MAX=10**6).split())
+def in_cases(catch: dict[str, float], has_skill: bool, goal: Goal, labels: list[str]) -> str:
+    """Say what the best model does for the user."""
+    rare = " or ".join(map(repr, labels))
+    if not has_skill:
+        return f"These rows show no reliable way to tell which cases are {rare}."
+    share = f"{100 * catch['reviewed']:.3g}%"
+    how = (
+        f"Where a false alarm costs {goal.cost[0]:g} and a miss {goal.cost[1]:g}, review the "
+        f"{share} of cases that the best model flags."
+        if goal.cost
+        else f"Review the {share} of cases that the best model scores highest."
+    )
+    return (
+        f"{how} Of 100 cases of {rare}, {catch['caught']:.0f} are then caught, at "
+        f"{catch['false_alarms']:,.0f} false alarms."
+    )
 
 
-def _import(cls: type) -> str:
-    """Import a class from the shortest public module that offers it."""
-    parts = cls.__module__.split(".")
-    for depth in range(1, len(parts) + 1):
-        module = ".".join(parts[:depth])
-        if getattr(import_module(module), cls.__name__, None) is cls:
-            break
-    return f"from {module} import {cls.__name__}"
-
-
-def write_code(
-    chosen: str, validation: CrossValidation, groups: Any = None, time: Any = None
-) -> str:
-    """Write the Python that fits the chosen method, around the last classifier compared."""
-    classifier, more = clone(list(validation.classifiers.values())[-1]), ""
-    imports = set()
-    if chosen == WEIGHTS and "class_weight" in classifier.get_params():
-        classifier.set_params(class_weight="balanced")
-    elif chosen == WEIGHTS:
-        more = ', classify__sample_weight=compute_sample_weight("balanced", y)'
-        imports.add("from sklearn.utils import compute_sample_weight")
-    sampler = SMOTE() if chosen == PLAIN_SMOTE else validation.samplers.get(chosen)
-    steps = [("encode", TableEncoder(validation.columns)), ("classify", classifier)]
-    if sampler is not None and not isinstance(sampler, TableSampler):
-        steps.insert(1, ("resample", sampler))
-    model = Pipeline(steps)
-    if isinstance(sampler, TableSampler):
-        own = clone(sampler).set_params(columns=sampler.columns or validation.columns)
-        model = OversampledClassifier(model, own)
-    elif chosen == THRESHOLD and len(validation.classes) == 2:
-        model = TunedThresholdClassifierCV(model)
-    parts = [model, *(part for part in model.get_params().values() if hasattr(part, "fit"))]
-    imports |= {_import(type(part)) for part in parts}
-    for name, given in {"groups": groups, "time": time}.items():
-        if isinstance(model, OversampledClassifier) and given is not None:
-            more += f", {name}={repr(given) if isinstance(given, str | int) else name}"
-    lines = [*sorted(imports), "", f"model = {_source(model)}", f"model.fit(X, y{more})"]
-    if chosen == THRESHOLD and len(validation.classes) > 2:
-        lines.append("# Predict the class whose probability is largest relative to its share of y.")
-    return "\n".join(lines)
+def name_of(line: Line) -> str:
+    method, classifier = line
+    if method == classifier:
+        return classifier
+    return f"plain {classifier}" if method == NONE else f"{classifier} with {method}"

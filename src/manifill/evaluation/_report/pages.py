@@ -4,6 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from manifill.evaluation._metrics import LOSSES
 from manifill.evaluation._report import plots
 
 _templates = Environment(
@@ -20,17 +21,21 @@ def render(template: str, **values: Any) -> str:
 
 
 def comparison_page(
-    result: dict[str, Any], metrics: dict[str, str], curves: dict[str, Any], rows: dict[str, Any]
+    result: dict[str, Any], columns: dict[str, float], curves: dict[str, Any], rows: dict[str, Any]
 ) -> str:
-    methods = [row["method"] for row in result["table"]]
-    shown = dict.fromkeys([result["metric"], "roc_auc", "balanced_accuracy", "brier"])
+    methods, metric = [row["method"] for row in result["table"]], result["metric"]
+
+    def panels(x: str, y: str) -> list[str]:
+        drawn = {name: each for name, each in curves.items() if any(x in c for c in each.values())}
+        return [plots.curves(name, each, methods, x, y) for name, each in drawn.items()]
+
     return render(
         "comparison",
-        metrics=metrics,
+        columns=columns,
         rows=rows,
-        lift_plot=plots.lift(result["table"], {name: metrics[name] for name in shown}),
-        recall_plot=plots.curves(curves, methods, "recall", "precision"),
-        calibration_plot=plots.curves(curves, methods, "predicted", "observed"),
+        lift_plot=plots.lift(result["table"], metric, result["metrics"][metric], metric in LOSSES),
+        recall_plots=panels("recall", "precision"),
+        calibration_plots=panels("predicted", "observed"),
         rows_plot=plots.rows(rows),
         **result,
     )

@@ -45,40 +45,36 @@ def _colour(position: int) -> str:
 
 
 @_image
-def lift(table: list[dict[str, Any]], metrics: dict[str, str]) -> Figure:
-    figure = Figure((9.5, 1 + 0.33 * len(table)))
-    panels = figure.subplots(1, len(metrics), sharey=True, squeeze=False)[0]
-    for axes, (metric, title) in zip(panels, metrics.items(), strict=True):
-        axes.axvline(0, color=_GREY, linewidth=1)
-        for place, row in enumerate(table[1:], 1):
-            if row[f"{metric}_lift"] is not None:
-                ends = row[f"{metric}_low"], row[f"{metric}_high"]
-                axes.plot(ends, [place, place], color=_colour(place), linewidth=2)
-                axes.plot(row[f"{metric}_lift"], place, "o", color=_colour(place))
-        axes.set_title(title)
-        axes.set_xlabel("lower is better" if metric == "brier" else "higher is better")
-        axes.xaxis.set_major_locator(MaxNLocator(3))
-    panels[0].set_yticks(range(1, len(table)), [row["method"][:30] for row in table[1:]])
-    panels[0].set_ylim(len(table) - 0.5, 0.5)
+def lift(table: list[dict[str, Any]], metric: str, title: str, is_loss: bool) -> Figure:
+    figure = Figure((4.2, 0.7 + 0.33 * len(table)))
+    axes = figure.subplots()
+    axes.axvline(0, color=_GREY, linewidth=1)
+    for place, row in enumerate(table[1:], 1):
+        if row[f"{metric}_lift"] is not None:
+            ends = row[f"{metric}_low"], row[f"{metric}_high"]
+            axes.plot(ends, [place, place], color=_colour(place), linewidth=2)
+            axes.plot(row[f"{metric}_lift"], place, "o", color=_colour(place))
+    axes.set(title=title, xlabel="lower is better" if is_loss else "higher is better")
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.set_yticks(range(1, len(table)), [row["method"][:20] for row in table[1:]])
+    axes.set_ylim(len(table) - 0.5, 0.5)
     return figure
 
 
 @_image
-def curves(by_classifier: dict[str, Any], methods: list[str], x: str, y: str) -> Figure:
-    n_rows = -(-len(by_classifier) // 3)
-    figure, lines = Figure((9.5, 3.1 * n_rows)), {}
-    for place, (classifier, by_method) in enumerate(by_classifier.items(), 1):
-        axes = figure.add_subplot(n_rows, 3, place)
-        axes.set(title=classifier[:30], xlabel=x, ylabel=y, xlim=(0, 1.02), ylim=(0, 1.02))
-        if x == "predicted":
-            axes.plot([0, 1], [0, 1], ":", color=_GREY)
-        for method, curve in by_method.items():
-            if x in curve:
-                style = ".-" if x == "predicted" else "-"
-                colour = _colour(methods.index(method))
-                (lines[method[:30]],) = axes.plot(curve[x], curve[y], style, color=colour, lw=1.3)
-    if lines:
-        figure.legend(lines.values(), lines, loc="outside lower center", ncols=6)
+def curves(title: str, by_method: dict[str, Any], methods: list[str], x: str, y: str) -> Figure:
+    """Each classifier has an image of its own, so that they can stack on a narrow screen."""
+    figure = Figure((3.8, 3.4), layout="none")
+    axes = figure.add_axes((0.14, 0.27, 0.83, 0.65))
+    axes.set(title=title[:30], xlabel=x, ylabel=y, xlim=(0, 1.02), ylim=(0, 1.02))
+    if x == "predicted":
+        axes.plot([0, 1], [0, 1], ":", color=_GREY)
+    style, lines = ".-" if x == "predicted" else "-", {}
+    for method, curve in by_method.items():
+        if x in curve:
+            colour = _colour(methods.index(method) if method in methods else len(methods))
+            (lines[method[:21]],) = axes.plot(curve[x], curve[y], style, color=colour, lw=1.3)
+    figure.legend(lines.values(), lines, loc="lower center", ncols=3, borderpad=0, columnspacing=1)
     return figure
 
 
