@@ -15,7 +15,7 @@ from sklearn.model_selection import (
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
-from manifill import ManifoldSampler
+from manifill import ManifoldSampler, OversampledClassifier
 from manifill.evaluation._compare.cross_validation import default_classifiers
 from manifill.manifolds import Autoencoder
 
@@ -59,9 +59,10 @@ def mdote(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def compare(X: Any, y: np.ndarray) -> list[Any]:
-    """The six methods and three classifiers of ``compare``, on 5 x 3 folds and every core."""
+    """The 19 models of ``compare``, on 5 x 3 folds and every core."""
     scoring = ["roc_auc", "average_precision", "balanced_accuracy", "recall", "precision"]
     folds, results = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0), []
+    scoring.append("neg_brier_score")
     for model in default_classifiers(X).values():
         for steps in (
             [model],
@@ -72,6 +73,6 @@ def compare(X: Any, y: np.ndarray) -> list[Any]:
             [ManifoldSampler("pca", n_jobs=1), model],
         ):
             pipeline = make_pipeline(StandardScaler(), *steps)
-            scores = [*scoring, "neg_brier_score"]
-            results.append(cross_validate(pipeline, X, y, cv=folds, scoring=scores, n_jobs=-1))
-    return results
+            results.append(cross_validate(pipeline, X, y, cv=folds, scoring=scoring, n_jobs=-1))
+    whole = cross_validate(OversampledClassifier(), X, y, cv=folds, scoring=scoring, n_jobs=-1)
+    return [*results, whole]

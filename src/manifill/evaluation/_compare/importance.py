@@ -27,8 +27,8 @@ def importances(validation: CrossValidation, line: Line, folds: list[Split]) -> 
         donors = rng.choice(test, len(rows))
         with validation.fitting(train) as fit:
             model = fit(line)
-            for place, part in enumerate([*parts, []]):
-                shuffled = table.copy(Sources(rows, dict.fromkeys(map(int, part), donors)))
+            for place, part in enumerate([*parts, parts[0][:0]]):
+                shuffled = table.copy(Sources(rows, dict.fromkeys(part.tolist(), donors)))
                 scores = class_scores(model, shuffled)[:, rare].sum(axis=1)
                 leads[place] += scores[:_MOST_ROWS].mean() - scores[_MOST_ROWS:].mean()
         if (n_rare := n_rare + len(sides[0])) >= _ENOUGH_RARE:

@@ -1,5 +1,6 @@
 """One method with one classifier: what ``compare`` measures, and what it hands back."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -39,6 +40,7 @@ NONE, WEIGHTS, THRESHOLD, PLAIN_SMOTE = BASELINES = (
     "SMOTE",
 )
 _INNER_FOLDS = 3
+Answer = Callable[[Any, Any], Floats]
 
 
 class EncodedRows:
@@ -94,6 +96,11 @@ class EncodedRows:
         else:
             X, labels = resample(sampler, self._real[0], labels, self.splitter.groups)
         return X, np.searchsorted(self.classes, labels)
+
+
+def _if_offered(method: Answer) -> Answer:
+    """Give a pair this method only if its classifier has it."""
+    return available_if(lambda pair: hasattr(pair.classifier, method.__name__))(method)
 
 
 @dataclass(eq=False, repr=False)
@@ -153,12 +160,12 @@ class Pair(ClassifierMixin, BaseEstimator):
             self.threshold_ = self._threshold(rule, rows)
         return self
 
-    @available_if(lambda self: hasattr(self.classifier, "predict_proba"))
+    @_if_offered
     def predict_proba(self, X: Any) -> Floats:
         """Return the classifier's probabilities."""
         return self._ask("predict_proba", X)
 
-    @available_if(lambda self: hasattr(self.classifier, "decision_function"))
+    @_if_offered
     def decision_function(self, X: Any) -> Floats:
         """Return the classifier's decision values."""
         return self._ask("decision_function", X)

@@ -64,7 +64,8 @@ def lift(table: list[dict[str, Any]], metric: str, title: str, is_loss: bool) ->
 @_image
 def curves(title: str, by_method: dict[str, Any], methods: list[str], x: str, y: str) -> Figure:
     """Each classifier has an image of its own, so that they can stack on a narrow screen."""
-    figure = Figure((3.8, 3.4), layout="none")
+    figure = Figure((3.8, 3.4))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0.14, 0.27, 0.83, 0.65))
     axes.set(title=title[:30], xlabel=x, ylabel=y, xlim=(0, 1.02), ylim=(0, 1.02))
     if x == "predicted":
