@@ -48,7 +48,7 @@ class Split:
         if self.train.isna().any(axis=None) or self.test.isna().any(axis=None):
             fills = numbers.median().fillna(0).to_dict() | dict.fromkeys(self.categories, "missing")
             self.train, self.test = self.train.fillna(fills), self.test.fillna(fills)
-        self.levels = {name: self.train[name].unique().to_numpy() for name in self.categories}
+        self.levels = {name: np.asarray(self.train[name].unique()) for name in self.categories}
         self.raw = self.one_hot(self.train)
         self.mean, spread = self.raw.mean(axis=0), self.raw.std(axis=0)
         self.spread = np.where(spread > 1e-12, spread, 1)
