@@ -9,9 +9,8 @@ from time import process_time
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import runner
-from protocol import METRICS, Split, classifiers, differences, field_split, make_split, with_interval
+from protocol import METRICS, Split, classifiers, field_split, make_split, with_interval
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import average_precision_score, roc_auc_score
 from tasks import suite
@@ -81,21 +80,23 @@ def main() -> None:
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--tasks", nargs="+", help="only these tasks of the suites")
     options = parser.parse_args()
     for name in options.suites:
         jobs = (
             {"name": name, "task": task, "seed": seed, "method": method}
             for seed in range(options.splits)
             for task in suite(options.data, name)
+            if task in (options.tasks or [task])
             for method in options.methods
         )
         results = runner.run("wrapper", score, jobs, options)
         means = results.drop(columns="seed").groupby("method", sort=False).mean(numeric_only=True)
         runner.show(f"The {name} suite", means, digits=4)
         if {"manifill", "AutoGluon"} <= set(options.methods):
-            paired = results.reindex(columns=[*results.columns, "classifier", METRICS[-1]]).fillna(0)
-            lead = differences(paired, "manifill", "AutoGluon")[METRICS[:2]]
-            runner.show("manifill minus AutoGluon", pd.DataFrame({"mean": lead.apply(with_interval)}))
+            by_task = results.groupby(["method", "task"])[METRICS[:2]].mean()
+            lead = (by_task.loc["manifill"] - by_task.loc["AutoGluon"]).apply(with_interval)
+            runner.show("manifill minus AutoGluon", lead.to_frame("mean (95%)"))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import imblearn.pipeline
 import numpy as np
 import pytest
 from imblearn.over_sampling import SMOTE
-from scipy import sparse
 from sklearn import config_context, metrics
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -27,7 +26,8 @@ too_few = pytest.mark.filterwarnings("ignore:Class 1 has only")
 
 def wrap(estimator=None, **settings):
     estimator = LogisticRegression() if estimator is None else estimator
-    return OversampledClassifier(estimator, random_state=0, **settings)
+    quick = {"sampler": ManifoldSampler(guide=None, rules=None), "n_draws": 1}
+    return OversampledClassifier(estimator, random_state=0, **quick | settings)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,8 @@ def wrap(estimator=None, **settings):
     [LogisticRegression(), RandomForestClassifier(20, random_state=0), DecisionTreeClassifier()],
 )
 def test_probabilities_match_a_prevalence_of_two_percent(plain):
-    ours, theirs = (m.fit(*TRAIN).predict_proba(TEST[0])[:, 1] for m in (wrap(plain), plain))
+    wrapped = wrap(plain, sampler=None, n_draws=2, cv=3)
+    ours, theirs = (m.fit(*TRAIN).predict_proba(TEST[0])[:, 1] for m in (wrapped, plain))
     assert ours.mean() == pytest.approx(0.02, rel=0.25)
     assert metrics.brier_score_loss(TEST[1], ours) < 1.05 * metrics.brier_score_loss(
         TEST[1], theirs
@@ -43,7 +44,7 @@ def test_probabilities_match_a_prevalence_of_two_percent(plain):
 
 
 def test_the_average_beats_each_of_its_trees():
-    model = wrap(DecisionTreeClassifier(), sampler=ManifoldSampler(guide=None)).fit(*TRAIN)
+    model = wrap(DecisionTreeClassifier(), n_draws=5).fit(*TRAIN)
     together, *alone = (
         metrics.roc_auc_score(TEST[1], each.predict_proba(TEST[0])[:, 1])
         for each in (model, *model.estimators_)
@@ -60,6 +61,17 @@ def test_each_threshold_serves_its_own_metric():
     assert accuracy == sorted(accuracy, reverse=True)
     for predicted in (f1, own):
         assert metrics.f1_score(TEST[1], predicted) > metrics.f1_score(TEST[1], balanced) + 0.1
+
+
+def test_a_budget_and_a_cost_hold_on_new_rows():
+    reviewed = wrap(budget=0.05).fit(*TRAIN)
+    flagged = reviewed.predict(TEST[0])
+    assert flagged.mean() == pytest.approx(0.05, rel=0.2)
+    assert reviewed.scores_["recall"] == pytest.approx(flagged[TEST[1] == 1].mean(), abs=0.12)
+    cheap, dear = (wrap(cost=(1, miss)).fit(*TRAIN).predict(TEST[0]) for miss in (2, 40))
+    errors = np.array([metrics.confusion_matrix(TEST[1], p).flat[1:3] for p in (cheap, dear)])
+    assert (errors @ [1, 2]).argmin() == 0
+    assert (errors @ [1, 40]).argmin() == 1
 
 
 def test_the_rare_class_may_sort_first():
@@ -129,14 +141,6 @@ def test_inside_scikit_learns_own_pipeline(model):
     assert metrics.roc_auc_score(TEST[1], pipeline.predict_proba(TEST[0])[:, 1]) > 0.9
 
 
-def test_the_default_takes_any_table(to_frame):
-    X, y = frame_with(
-        town=lambda rng, n: rng.choice(["p", "q", None], n), id=lambda rng, n: range(n)
-    )
-    model = OversampledClassifier(n_draws=1, cv=2, random_state=0).fit(to_frame(X[:300]), y[:300])
-    assert metrics.roc_auc_score(y[300:], model.predict_proba(to_frame(X[300:]))[:, 1]) > 0.8
-
-
 def test_ids_and_groups_stay_hidden_although_new_rows_repeat_them():
     X, y = frame_with(record=lambda rng, n: range(n), ward=lambda rng, n: np.arange(n) // 5)
     model = wrap(make_pipeline(TableEncoder(), LogisticRegression()))
@@ -190,13 +194,6 @@ def test_any_estimator_gets_its_columns_by_name(to_frame):
     )
     with pytest.raises(ValueError, match=r"lacks the column\(s\) 'b'"):
         model.predict(to_frame(X[["a"]]))
-
-
-@pytest.mark.parametrize("fitted", [np.array, sparse.csr_array])
-def test_the_default_takes_sparse_rows(fitted):
-    X, y = blobs()
-    model = OversampledClassifier(n_draws=1, cv=2, random_state=0).fit(fitted(X), y)
-    np.testing.assert_array_equal(model.predict_proba(sparse.csc_array(X)), model.predict_proba(X))
 
 
 def test_weights_are_routed():

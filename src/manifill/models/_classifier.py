@@ -1,16 +1,13 @@
 """A classifier that oversamples inside ``fit`` and still gives honest probabilities."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
-from sklearn.pipeline import make_pipeline
 from sklearn.utils import Tags, _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
@@ -23,21 +20,33 @@ from manifill._utils.parallel import threads_worth, warning_filters_restored
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Floats, Indices, Seed
 from manifill._utils.validation import check_counts
+from manifill.models._blend import Blend, weigh_blends
 from manifill.models._calibration import Calibration
 from manifill.models._columns import find_columns
 from manifill.models._encoder import TableEncoder
 from manifill.models._splitting import Split, check_classes, examine, splits
-from manifill.models._threshold import Threshold, class_thresholds, decide, threshold_rule
+from manifill.models._threshold import (
+    Threshold,
+    class_thresholds,
+    decide,
+    decision_scores,
+    threshold_rule,
+)
 from manifill.models._training_data import TrainingData, leading_encoder
 from manifill.samplers import ManifoldSampler
 from manifill.samplers._table_sampler import TableSampler
 
+Progress = Callable[[int, int], None]
+
 _DRAWS_PER_FOLD = 2
+_MOST_ROWS_OF_A_CLASS = 100_000
 # A forest's probability of 0 means "under one vote", not "impossible".
 _FLOOR = 1e-4
 
 
 def _logits(model: Any, table: Table) -> Floats:
+    if isinstance(model, Blend):
+        return model.logits(table)
     with threads_worth(table.n_rows * table.n_columns):
         scores = class_scores(model, table.given)
     return np.log(scores + _FLOOR) if hasattr(model, "predict_proba") else scores
@@ -53,12 +62,13 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     estimator : classifier, optional
-        It receives tables as you pass them. The default is gradient boosting behind a
-        `TableEncoder`, which takes any table.
+        It receives tables as you pass them. The default takes any table, and blends linear,
+        kernel and tree models by how they do on held-out rows.
     sampler : sampler, optional
         ``ManifoldSampler()`` by default. Every draw gives it a seed of its own.
-    n_draws : int, default=5
-        The number of models fitted on all rows. The folds' models join the average too.
+    n_draws : int, optional
+        The number of models fitted on all rows: five of your estimator, or one blend. The folds'
+        models join the average too.
     threshold : str, callable, float or None, default="balanced_accuracy"
         What ``predict`` maximises on the out-of-fold rows: "balanced_accuracy", "f1",
         "matthews_corrcoef", "accuracy", or ``metric(y_true, y_pred)`` with 1 for the rare
@@ -83,6 +93,9 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         The probability of the rare class from which it is predicted, or one for each class.
     calibration_ : {"folds", "prior"}
         How the probabilities were corrected.
+    scores_ : dict
+        "roc_auc" and "average_precision" on the out-of-fold rows, averaged over the rare classes,
+        and the "recall", "precision" and "flagged" share of ``predict`` there. Empty without folds.
     note_ : str
         The twins, groups or time that were found, if any.
     """
@@ -92,7 +105,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     estimator: Any = None
     sampler: Any = None
     _: KW_ONLY
-    n_draws: int = 5
+    n_draws: int | None = None
     threshold: Threshold = "balanced_accuracy"
     budget: float | None = None
     cost: tuple[float, float] | None = None
@@ -101,14 +114,23 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
     n_jobs: int | None = None
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        *,
+        progress: Progress | None = None,
     ) -> Self:
         """Fit every model. A new row weighs what its seed does.
 
         ``groups`` and ``time`` are a value for each row, or a column's name. With None they are
-        looked for in the table, and with False they are not.
+        looked for in the table, and with False they are not. ``progress(done, total)`` is called
+        after each model.
         """
-        check_counts(n_draws=self.n_draws, cv=self.cv if isinstance(self.cv, Integral) else 1)
+        check_counts(n_draws=1 if self.n_draws is None else self.n_draws)
+        check_counts(cv=self.cv if isinstance(self.cv, Integral) else 1)
         rule = threshold_rule(self.threshold, self.budget, self.cost)
         real = TrainingData.read(X, y, sample_weight)
         record_columns(self, real.table)
@@ -117,22 +139,19 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         rng = stream(as_seed(self.random_state))
         splitter, carried = examine(real.table, real.codes, self._columns(), groups, time, self.cv)
         real, self.note_ = replace(real, groups=splitter.groups), splitter.note
-        estimator, sampler = self._estimator(real.table, carried), self._sampler(carried)
-
+        n_draws = self.n_draws or (1 if self.estimator is None else 5)
         rows = real.weighty(np.arange(len(real.codes)))
-        folds = self._folds(real, rows, splitter, rng) * min(self.n_draws, _DRAWS_PER_FOLD)
-        whole = real if len(rows) == len(real.codes) else real.take(rows)
-
-        def fit_each(parts: Iterable[TrainingData]) -> list[Any]:
-            draws = (delayed(part.fit_draw)(estimator, sampler, as_seed(rng)) for part in parts)
-            return Parallel(self.n_jobs)(draws)
-
-        with warning_filters_restored():
-            self.estimators_ = fit_each([whole] * self.n_draws)
-            warnings.filterwarnings("ignore", "Class .* distinct row")  # true only of a fold
-            self.estimators_ += fit_each(real.take(train) for train, _ in folds)
-        self.calibration_ = "folds" if folds else "prior"
-        self._calibrate(real, [test for _, test in folds] or [rows], rule)
+        folds = self._folds(real, rows, splitter, rng) * min(n_draws, _DRAWS_PER_FOLD)
+        trains, tests = [rows] * n_draws + [train for train, _ in folds], [t for _, t in folds]
+        if self.estimator is None:
+            # One sample serves every fold, so that all the models learn the same prevalence.
+            kept = real.sample(rows, _MOST_ROWS_OF_A_CLASS, rng)
+            trains = [train[np.isin(train, kept)] for train in trains]
+        self._fit_models(real, carried, trains, n_draws, rng, progress)
+        if self.estimator is None and tests:
+            weigh_blends(self.estimators_, real, tests)
+        self.calibration_ = "folds" if tests else "prior"
+        self._calibrate(real, tests or [rows], rule)
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -148,7 +167,8 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
 
     def _aligned(self, table: Table) -> Table:
         """Put the columns as they were at the fit, unless an encoder finds them by itself."""
-        if (encoder := leading_encoder(self.estimators_[0])) is not None:
+        first = self.estimators_[0]
+        if encoder := first.encoder if isinstance(first, Blend) else leading_encoder(first):
             find_columns(table, self._names, encoder.is_seen, type(self).__name__)
             return table
         places = find_columns(
@@ -169,18 +189,38 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             sampler.set_params(columns=carried | dict(sampler.columns or {}))
         return sampler
 
-    def _estimator(self, table: Table, carried: dict[Any, str]) -> Any:
-        if self.estimator is not None:
-            estimator = clone(self.estimator)
-        elif sparse.issparse(table.native):
-            estimator = make_pipeline(TableEncoder(self._columns()), GradientBoostingClassifier())
-        else:
-            # Early stopping would score synthetic rows.
-            boosting = HistGradientBoostingClassifier(early_stopping=False)
-            estimator = make_pipeline(TableEncoder(self._columns()), boosting)
-        if (encoder := leading_encoder(estimator)) is not None:
+    def _fit_models(
+        self,
+        real: TrainingData,
+        carried: dict[Any, str],
+        trains: list[Indices],
+        n_whole: int,
+        rng: np.random.Generator,
+        progress: Progress | None,
+    ) -> None:
+        """Fit a model to each of ``trains``, of which the first ``n_whole`` are every row."""
+        sampler, is_default = self._sampler(carried), self.estimator is None
+        estimator = TableEncoder(self._columns()) if is_default else clone(self.estimator)
+        if (encoder := estimator if is_default else leading_encoder(estimator)) is not None:
             encoder.set_params(columns=carried | dict(encoder.columns or {}))
-        return estimator
+
+        def job(train: Indices) -> Any:
+            part = real if np.array_equal(train, np.arange(len(real.codes))) else real.take(train)
+            if is_default:
+                return delayed(Blend.fit)(
+                    part, clone(estimator), sampler, self._largest, as_seed(rng)
+                )
+            return delayed(part.fit_draw)(estimator, sampler, as_seed(rng))
+
+        self.estimators_: list[Any] = []
+        pool = Parallel(self.n_jobs, return_as="generator")
+        with warning_filters_restored():
+            for batch in (trains[:n_whole], trains[n_whole:]):
+                for model in pool(map(job, batch)):
+                    self.estimators_.append(model)
+                    if progress is not None:
+                        progress(len(self.estimators_), len(trains))
+                warnings.filterwarnings("ignore", "Class .* distinct row")  # true only of a fold
 
     def _folds(
         self, real: TrainingData, rows: Indices, splitter: Splitter, rng: np.random.Generator
@@ -214,9 +254,9 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         scored, place, n_scores = np.unique(rows, return_inverse=True, return_counts=True)
         probabilities = np.zeros((len(scored), len(self.classes_)))
         np.add.at(probabilities, place, self._calibration(logits) / n_scores[place, None])
-        self.threshold_ = class_thresholds(
-            rule, real.codes[scored], probabilities, weights[scored], self._largest, are_held_out
-        )
+        held_out = real.codes[scored], probabilities, weights[scored], self._largest
+        self.threshold_ = class_thresholds(rule, *held_out, are_held_out)
+        self.scores_ = decision_scores(self.threshold_, *held_out) if are_held_out else {}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -79,6 +79,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
                 self._rates[position] = LevelRates(levels, targets, self._folds)
         return self
 
+    def forget_rows(self) -> None:
+        """Drop what only the fitted rows need. ``transform`` then takes no ``sources``."""
+        self._folds = np.empty(0, np.int8)
+        for rates in self._rates.values():
+            rates.forget_folds()
+
     @property
     def carried_(self) -> dict[Any, str]:
         """The carried columns, as a value for ``columns``."""

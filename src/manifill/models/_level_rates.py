@@ -8,7 +8,7 @@ from manifill._utils.dependence import explained_variance
 from manifill._utils.types import Floats, Indices
 
 N_FOLDS = 5
-EVERY_FOLD = N_FOLDS
+EVERY_FOLD = -1
 _MOST_CLASSES = 10
 
 
@@ -59,6 +59,9 @@ class LevelRates:
         rates = between * sums / (between * counts + 1 - between)
         self.width = outcomes.shape[1]
         self._rates = rates / rates[folds, levels].std(axis=0).clip(1e-12)
+
+    def forget_folds(self) -> None:
+        self._rates = self._rates[EVERY_FOLD:]
 
     def __call__(self, levels: Indices, folds: Indices | int = EVERY_FOLD) -> Floats:
         return self._rates[folds, levels]

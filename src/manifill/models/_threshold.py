@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import roc_curve
+from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
 from manifill._utils.messages import unknown
 from manifill._utils.types import Floats, Indices, Mask
@@ -19,7 +19,7 @@ class Budget:
     share: float
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.share, Real) and 0 < float(self.share) < 1):
+        if not (isinstance(self.share, float | np.floating) and 0 < self.share < 1):
             raise ValueError(
                 "The budget is a share of the rows, between 0 and 1, such as 0.02; "
                 f"got {self.share!r}."
@@ -65,7 +65,9 @@ def threshold_rule(threshold: Threshold, budget: Any = None, cost: Any = None) -
     if budget is not None:
         return Budget(budget)
     if cost is not None:
-        if np.shape(cost) != (2,) or not all(isinstance(c, Real) and 0 < c < np.inf for c in cost):
+        if np.shape(cost) != (2,) or not all(
+            isinstance(c, Real) and 0 < float(c) < np.inf for c in cost
+        ):
             raise ValueError(
                 "The cost is two numbers above 0, for a false alarm and for a miss, such as "
                 f"(1, 20); got {cost!r}."
@@ -121,6 +123,27 @@ def decide(probabilities: Floats, thresholds: float | Floats | None, largest: in
     if np.ndim(thresholds) == 0:
         factors[:, largest] = -1
     return np.where(factors.max(axis=1) < 0, largest, factors.argmax(axis=1))
+
+
+def decision_scores(
+    thresholds: float | Floats | None,
+    codes: Indices,
+    probabilities: Floats,
+    weights: Floats,
+    largest: int,
+) -> dict[str, float]:
+    """Score the ranking of each rare class, and the decisions that the thresholds give."""
+    rare = np.delete(np.arange(probabilities.shape[1]), largest)
+    truth, chances = codes[:, None] == rare, probabilities[:, rare]
+    decided, is_rare = decide(probabilities, thresholds, largest), codes != largest
+    caught, flagged = weights @ (is_rare & (decided == codes)), weights @ (decided != largest)
+    return {
+        "roc_auc": float(roc_auc_score(truth, chances, sample_weight=weights)),
+        "average_precision": float(average_precision_score(truth, chances, sample_weight=weights)),
+        "recall": float(caught / (weights @ is_rare)),
+        "precision": float(caught / flagged) if flagged else 0.0,
+        "flagged": float(flagged / weights.sum()),
+    }
 
 
 def best_threshold(

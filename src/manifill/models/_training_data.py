@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from manifill._frames import Table, Target, as_table
 from manifill._utils.estimators import fit_weighted, resample, seeded, source_rows
 from manifill._utils.parallel import threads_worth
+from manifill._utils.randomness import at_most
 from manifill._utils.types import Floats, Indices
 from manifill.models._encoder import TableEncoder
 
@@ -70,9 +71,14 @@ class TrainingData:
             None if self.groups is None else self.groups.take(rows),
         )
 
-    def fit_draw(self, estimator: Any, sampler: Any, seed: int) -> Any:
-        """Fit on one draw. A leading encoder learns from the real rows alone."""
-        sampler, model = seeded(sampler, seed, replace=True), seeded(estimator, seed)
+    def sample(self, rows: Indices, most: int, rng: np.random.Generator) -> Indices:
+        """Keep up to ``most`` of the ``rows`` of each class."""
+        classes = (rows[self.codes[rows] == code] for code in range(len(self.classes)))
+        return np.sort(np.hstack([own[at_most(len(own), most, rng)] for own in classes]))
+
+    def draw(self, sampler: Any, seed: int) -> tuple[Any, Any, Indices | None, Floats | None]:
+        """Resample. Give the rows, their labels, the real row behind each, and their weights."""
+        sampler = seeded(sampler, seed, replace=True)
         X, y = resample(sampler, self.table.given, self.classes[self.codes], self.groups)
         sources, weights = source_rows(sampler, len(self.codes)), self.weights
         if weights is not None:
@@ -80,7 +86,12 @@ class TrainingData:
                 name = type(sampler).__name__
                 raise ValueError(f"sample_weight needs parents_, which {name} lacks.")
             weights = weights[sources]
-        rest = model
+        return X, y, sources, weights
+
+    def fit_draw(self, estimator: Any, sampler: Any, seed: int) -> Any:
+        """Fit on one draw. A leading encoder learns from the real rows alone."""
+        X, y, sources, weights = self.draw(sampler, seed)
+        rest = model = seeded(estimator, seed)
         if (encoder := leading_encoder(model)) is not None:
             encoder.fit_real(self.table.given, self.codes, self.groups)
             X, rest = encoder.transform(X, sources=sources), model[1:]
