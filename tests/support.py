@@ -13,6 +13,7 @@ from manifill._methods import METHODS
 from manifill.samplers import Oversampler
 
 SAMPLERS = {name: make(random_state=0) for name, make in METHODS.items()}
+del SAMPLERS["auto"]  # which is one of the next two
 SAMPLERS["tangent"].set_params(guide=None)  # the guide has tests of its own
 OVERSAMPLERS = {
     name: sampler

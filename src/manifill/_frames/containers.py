@@ -19,17 +19,19 @@ def library_of(container: object) -> str:
 
 
 def as_table(X: Any) -> Table:
-    """Wrap a 2-D container without copying it."""
+    """Wrap a table, or an array of (rows, channels, steps), without copying it."""
     library = library_of(X)
     if library == "dask" or type(X).__name__ == "LazyFrame":
         raise ValueError(
             "X is a lazy table. Collect it first, or use manifill.dask.resample for Dask."
         )
-    is_list = isinstance(X, list | tuple)
+    given, is_list = X, isinstance(X, list | tuple)
     if isinstance(X, np.ma.MaskedArray):
         raise ValueError("X is a masked array. Mark its gaps with X.filled(np.nan) instead.")
     if not library and not sparse.issparse(X):
         X = np.asarray(X, dtype=object if is_list else None)
+    if is_list and X.ndim == 3:  # a list of signals, each an array
+        X, is_list = np.array(given), False
     _check_shape(X, is_list)
     dtypes: Any = X.dtypes if library == "pandas" else [getattr(X, "dtype", None)]
     if any(getattr(dtype, "kind", "") == "c" for dtype in dtypes):
@@ -59,12 +61,12 @@ def _check_shape(X: Any, is_list: bool) -> None:
     if is_list and len(shape) == 1 and len(X) and isinstance(X[0], list | tuple):
         row = next(i for i, row in enumerate(X) if np.shape(row) != np.shape(X[0]))
         raise ValueError(f"Row {row} of X does not have {len(X[0])} cells, as row 0 does.")
-    if len(shape) != 2:
+    if len(shape) != 2 and not (len(shape) == 3 and isinstance(X, np.ndarray)):
         raise ValueError(
             f"X must have rows and columns, but its shape is {shape}. Reshape your data: "
             "X.reshape(-1, 1) if it is one column, or pandas.DataFrame(X) if it holds records."
         )
-    for size, what in zip(shape, ("sample", "feature"), strict=True):
+    for size, what in zip(shape, ("sample", "feature", "step"), strict=False):
         if size == 0:
             raise ValueError(
                 f"Found array with 0 {what}(s) (shape={shape}) while a minimum of 1 is required."

@@ -1,6 +1,7 @@
-"""NumPy arrays and lists of rows."""
+"""NumPy arrays, of rows or of (rows, channels, steps), and lists of rows."""
 
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,17 @@ PLAIN_KINDS = {"f": Kind.FLOAT, "i": Kind.WHOLE, "u": Kind.WHOLE}
 
 
 class ArrayOutput(Output):
+    table: "ArrayTable"
+
     def _allocate(self) -> None:
-        real = self.table.native
+        real = self.table.matrix
         self._all = np.empty((self.n_real + self.n_new, real.shape[1]), real.dtype)
         self._new = self._all[self.n_real :]
         copy = blocks(self.n_real, real.shape[1], 2**20)
         thread_map(lambda rows: np.copyto(self._all[rows], real[rows]), copy, self.n_jobs)
 
     def write(self, rows: slice, numbers: Floats, sources: Sources) -> None:
-        real, new = self.table.native, self._new[rows]
+        real, new = self.table.matrix, self._new[rows]
         n_written = len({*self.columns.tolist(), *sources.donors})
         if real.dtype.kind not in PLAIN_KINDS or n_written < real.shape[1]:
             new[:] = real[sources.seeds]
@@ -47,15 +50,20 @@ class ArrayOutput(Output):
             new[present, position] = drawn.to_pylist()
 
     def finish(self) -> Any:
-        return self._all.tolist() if isinstance(self.table, ListTable) else self._all
+        rows = self._all.reshape(len(self._all), *self.table.native.shape[1:])
+        return rows.tolist() if isinstance(self.table, ListTable) else rows
 
 
 class ArrayTable(Table):
+    """With three dimensions, the channels lie end to end, in columns named (channel, step)."""
+
     output_type = ArrayOutput
 
     def __init__(self, native: Any) -> None:
         super().__init__(native)
-        self.names = range(self.n_columns)
+        self.matrix = native.reshape(self.n_rows, self.n_columns)
+        places = [range(size) for size in native.shape[1:]]
+        self.names = places[0] if native.ndim == 2 else list(product(*places))
 
     @cached_property
     def plain_kinds(self) -> Indices:
@@ -66,10 +74,10 @@ class ArrayTable(Table):
         return float(self.native.itemsize * self.n_columns)
 
     def _read_column(self, position: int) -> pa.Array:
-        return cells.from_values(self.native[:, position])
+        return cells.from_values(self.matrix[:, position])
 
     def _plain_numbers(self, columns: Indices, rows: Indices | slice) -> Floats:
-        return np.asarray(self.native[rows][:, as_run(columns)], np.float64)
+        return np.asarray(self.matrix[rows][:, as_run(columns)], np.float64)
 
     def _take(self, rows: Indices) -> Any:
         return self.native[rows]

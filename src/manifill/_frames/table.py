@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from math import prod
 from typing import Any, Self, SupportsInt
 
 import numpy as np
@@ -40,7 +41,7 @@ class Table(ABC):
 
     def __init__(self, native: Any) -> None:
         self.native = native
-        self.n_rows, self.n_columns = native.shape
+        self.n_rows, self.n_columns = native.shape[0], prod(native.shape[1:])
         self._columns: dict[int, pa.Array] = {}
 
     @abstractmethod

@@ -34,6 +34,7 @@ class Summary:
     rules: list[str]
     note: str
     n_lookalikes: int
+    choice: str | None
 
 
 def resample_file(
@@ -89,9 +90,8 @@ def resample_file(
             n_lookalikes += are_lookalikes * len(raw)
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
     rules = getattr(fitted, "rules_", [])
-    return Summary(
-        before, labels.counts(keep), new, labels.counts(is_test), roles, rules, note, n_lookalikes
-    )
+    counts = before, labels.counts(keep), new, labels.counts(is_test)
+    return Summary(*counts, roles, rules, note, n_lookalikes, getattr(fitted, "choice_", None))
 
 
 def _only(batch: pa.RecordBatch, wanted: Mask) -> pa.RecordBatch:

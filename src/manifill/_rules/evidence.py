@@ -57,7 +57,7 @@ class Evidence:
         table, roles, numbers = sample.table, sample.schema.roles, sample.numbers
         flags = np.flatnonzero(table.kinds == Kind.CATEGORY)
         flags = flags[[pa.types.is_boolean(table.column(j).type) for j in flags]]
-        positions = np.union1d(sample.schema.numbers, flags)
+        positions = np.setdiff1d(np.union1d(sample.schema.numbers, flags), sample.warped)
         self.positions = at_both_ends(positions[roles[positions] != Role.carry], shape[1])
         is_drawn = roles[self.positions] == Role.numeric
         self.place = np.where(is_drawn, numbers.positions.searchsorted(self.positions), -1)

@@ -55,7 +55,7 @@ class RuleSet:
         numbers, functions, rng = sample.numbers, given_functions(rules), stream(seed, _LEARN)
         ends = resolve_bounds(bounds, sample.table, numbers.positions, numbers.extremes)
         steps, learned = Steps.learn(sample, ends), []
-        if rules is not None and sample.snap and ends.size:
+        if rules is not None and sample.snap and ends.shape[1] > len(sample.warped):
             learned = _learn(Evidence(sample, classes, ends, steps, rng))
         in_order = [
             Ranges.learn(sample, ends),

@@ -4,6 +4,7 @@ from manifill._schema.encoder import Encoder
 from manifill._schema.roles import Overrides, Role, Schema, infer_schema, row_counters
 from manifill._schema.sample import Sample, coordinates
 from manifill._schema.scaler import Scaler
+from manifill._schema.signal import Signal, read_signals
 
 __all__ = [
     "Encoder",
@@ -12,7 +13,9 @@ __all__ = [
     "Sample",
     "Scaler",
     "Schema",
+    "Signal",
     "coordinates",
     "infer_schema",
+    "read_signals",
     "row_counters",
 ]

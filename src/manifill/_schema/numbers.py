@@ -5,7 +5,7 @@ import numpy as np
 from manifill._schema.roles import Role, Schema
 from manifill._schema.special_values import dominant_values, ordinary_range
 from manifill._utils.arrays import as_run, outside
-from manifill._utils.types import Floats, Mask
+from manifill._utils.types import Floats, Indices, Mask
 
 
 def _median_and_spread(ordered: Floats) -> tuple[Floats, Floats]:
@@ -51,6 +51,17 @@ class NumericColumns:
             ordered[tied] = np.sort(np.where(is_sentinel, np.nan, ordered[tied]))
             self.dominant[tied], self.n_others[tied] = dominant_values(ordered[tied])
         self.median, self.spread = _median_and_spread(ordered)
+
+    def pool(self, steps: Indices) -> None:
+        """Take a channel's steps as one quantity, since a warp moves values between them."""
+        low, high = self.extremes[:, steps]
+        self.extremes[:, steps] = np.array([np.fmin.reduce(low, 1), np.fmax.reduce(high, 1)])[
+            ..., None
+        ]
+        self.median[steps] = self.median[steps].mean(axis=1, keepdims=True)
+        self.spread[steps] = self.spread[steps].mean(axis=1, keepdims=True)
+        self.dominant[steps] = np.nan
+        self.ordinary[0, steps], self.ordinary[1, steps] = -np.inf, np.inf
 
     def is_special(self, values: Floats) -> Mask:
         """Which cells are gaps, or hold a sentinel or the dominant value."""

@@ -1,5 +1,6 @@
 """The real rows that a fit reads, as numbers and indicators."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ class Sample:
 
     Columns that are zero in all of a sparse table's rare rows are left out, since new rows keep
     them at zero. ``columns``, ``scale`` and ``snap`` are the settings of every `Oversampler`.
+    ``axis`` holds the table's columns that will be warped; the attribute counts among the numbers.
     """
 
     def __init__(
@@ -31,16 +33,23 @@ class Sample:
         scale: bool = True,
         snap: bool = True,
         groups: pa.Array | None = None,
+        axis: Indices | None = None,
         n_jobs: int | None = 1,
     ) -> None:
         self.table, self.rows, self.snap = table, rows, snap
         self.is_rare = np.isin(rows, rare)
         wanted = table.occupied(rare)
         check_memory(24 * len(rows) * int(wanted.sum()), f"Fitting on {len(rows):,} rows")
+        self.warped = np.empty(0, np.intp) if axis is None else axis.ravel()
+        if axis is not None and isinstance(columns, Mapping | None):
+            columns = {table.names[j]: "numeric" for j in self.warped.tolist()} | dict(columns or {})
         self.schema = infer_schema(
             table, rows, columns, groups=groups, wanted=wanted, find_codes=snap, n_jobs=n_jobs
         )
         self.numbers = NumericColumns(self.schema, find_special_values=snap)
+        self.axis = None if axis is None else self.numbers.positions.searchsorted(axis)
+        if self.axis is not None:
+            self.numbers.pool(self.axis)
         self.categories = Categories(table, rows, self.schema)
         self.scaler = Scaler(self.numbers, scale)
 

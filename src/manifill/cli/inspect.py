@@ -24,7 +24,7 @@ def inspect(
     given: options.Input,
     method: Annotated[
         str, Option(metavar="NAME", help="The oversampler whose rows are judged.")
-    ] = "tangent",
+    ] = "auto",
     no_rules: options.NoRules = False,
     report: options.Report = None,
     as_json: options.Json = False,

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from manifill._io import Reading, Source
 
 METHOD_HELP = (
-    "tangent, pca, autoencoder, kernel-pca, lle, isomap, mdote, mdote-undersample, mwmote, "
-    "kernel-density or aco."
+    "auto (tangent or warp), tangent, warp, pca, autoencoder, kernel-pca, lle, isomap, mdote, "
+    "mdote-undersample, mwmote, kernel-density or aco."
 )
 
 

@@ -23,7 +23,7 @@ def resample(
             help=".csv, .tsv, .csv.gz, .parquet or .xlsx; - for standard output.",
         ),
     ],
-    method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "tangent",
+    method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "auto",
     ratio: Annotated[
         float, Option(metavar="SHARE", help="Each rare class's size, as a share of the largest.")
     ] = 1.0,
@@ -111,6 +111,8 @@ def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[
             f"The new rows are {n_real + 1:,} to {n_real + n_new:,}, not counting the header. "
             "They are for training only."
         )
+        if summary.choice:
+            lines.append(f"Method {summary.choice}.")
         if summary.rules:
             lines.append(console.rule_line(summary.rules))
         if summary.n_lookalikes:

@@ -33,6 +33,8 @@ class ManifoldData:
         The seed for whatever is random in fitting.
     n_classes : int
         The classes in the table, this one included.
+    axis : ndarray or None
+        For `Warp`, the columns of a signal, as (channels, steps). A channel has one scale.
     """
 
     rare: Floats
@@ -43,6 +45,7 @@ class ManifoldData:
     seed: int = 0
     n_classes: int = 2
     n_jobs: int | None = field(default=1, repr=False)
+    axis: Indices | None = None
 
     def with_context(self, points: Floats, rows: Indices | slice) -> Floats:
         """Append the categories of ``rows``, which count the rare rows first."""
@@ -104,6 +107,14 @@ class Manifold(Protocol):
 def pick(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
     """Choose a random entry from each seed's row of ``table``."""
     return table[seeds, rng.integers(table.shape[1], size=len(seeds))]
+
+
+def two_of(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
+    """Choose two different entries from each seed's row of ``table``, if it has two."""
+    k = table.shape[1]
+    pairs = np.argwhere(~np.eye(k, dtype=bool) | (k == 1))
+    chosen = pairs.take(rng.integers(len(pairs), size=len(seeds)), axis=0)
+    return table.take(chosen + k * seeds[:, None])
 
 
 def combine(rows: Floats, chosen: Indices, weights: Floats) -> Floats:

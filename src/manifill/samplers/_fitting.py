@@ -70,6 +70,7 @@ class ClassFitter:
             seed=as_seed(rng),
             n_classes=len(self.target.classes),
             n_jobs=self.n_jobs,
+            axis=sample.axis,
         )
         if n_wanted and (data.rare.size or len(rare) < 3):
             _warn_if_tiny(self.target.classes[code], data.with_context(data.rare, slice(len(rare))))

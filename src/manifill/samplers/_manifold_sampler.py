@@ -9,11 +9,13 @@ from sklearn.decomposition import KernelPCA
 from sklearn.manifold import Isomap, LocallyLinearEmbedding
 
 from manifill._utils.messages import unknown
-from manifill.manifolds import PCA, Autoencoder, Embedding, Manifold, Tangent
+from manifill.manifolds import PCA, Auto, Autoencoder, Embedding, Manifold, Tangent, Warp
 from manifill.samplers._oversampler import Oversampler
 
 MANIFOLDS: dict[str, Callable[[], Manifold]] = {
+    "auto": Auto,
     "tangent": Tangent,
+    "warp": Warp,
     "pca": PCA,
     "autoencoder": Autoencoder,
     "kernel-pca": lambda: Embedding(KernelPCA(8, kernel="rbf", eigen_solver="dense")),
@@ -32,9 +34,10 @@ class ManifoldSampler(Oversampler):
 
     Parameters
     ----------
-    manifold : str or estimator, default="tangent"
-        "tangent", "pca", "autoencoder", "kernel-pca", "lle" or "isomap"; an object from
-        `manifill.manifolds`; a scikit-learn transformer; or a manifold of your own.
+    manifold : str or estimator, default="auto"
+        "tangent", "warp", "pca", "autoencoder", "kernel-pca", "lle" or "isomap"; an object from
+        `manifill.manifolds`; a scikit-learn transformer; or a manifold of your own. "auto" warps
+        signals that shift along their axis, and takes tangent steps in any other table.
 
     Examples
     --------
@@ -45,7 +48,7 @@ class ManifoldSampler(Oversampler):
     (25, 175, 350)
     """
 
-    manifold: Any = "tangent"
+    manifold: Any = "auto"
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A manifold that is given by name can have its own set too."""

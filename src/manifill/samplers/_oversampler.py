@@ -19,6 +19,7 @@ from manifill._utils.parallel import single_threaded_blas
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Indices, Seed
 from manifill.manifolds import Manifold, Tangent
+from manifill.samplers._choice import Choice
 from manifill.samplers._fitting import ClassFitter
 from manifill.samplers._generator import Block, RowGenerator
 from manifill.samplers._strategy import Strategy, rows_to_add
@@ -45,8 +46,9 @@ class Oversampler(TableSampler, BaseOverSampler):
     guide : "auto", True, None or classifier, default="auto"
         Models that are checked on held-out rows choose look-alikes, which are rows of other
         classes repeated under the rare label, and shorten steps that would leave the class.
-        "auto" guides tangent steps alone. A classifier replaces the models, and gets a matrix of
-        scaled numbers and one-hot categories. With None, every new row comes from a rare seed.
+        "auto" guides tangent steps alone, unless the columns are a signal. A classifier replaces
+        the models, and gets a matrix of scaled numbers and one-hot categories. With None, every
+        new row comes from a rare seed.
     scale : bool, default=True
         Standardise the columns for the manifold.
     snap : bool, default=True
@@ -76,6 +78,8 @@ class Oversampler(TableSampler, BaseOverSampler):
         The number of new rows of each class.
     manifolds_ : dict
         Each class's fitted manifold.
+    choice_ : str or None
+        With "auto" or "warp", whether the rows are tangent steps or warps, and why.
     """
 
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
@@ -201,19 +205,29 @@ class Oversampler(TableSampler, BaseOverSampler):
     def _fit_classes(self, table: Table, target: Target, groups: Any) -> RowGenerator:
         rng = stream(self._seed, 0)
         read = TrainingRows(target, list(self._counts), self._background_size(table), rng)
-        settings: Any = {"scale": self.scale, "snap": self.snap, "n_jobs": self.n_jobs}
+        codes, rare_rows = (
+            read_groups(groups, table.n_rows)[0],
+            [target.rows[c] for c in self._counts],
+        )
+        choice = Choice.of(self._manifold(), table, rare_rows, codes, self.columns)
+        self.choice_ = choice.reason
+        settings: Any = {
+            "axis": choice.axis,
+            "scale": self.scale,
+            "snap": self.snap,
+            "n_jobs": self.n_jobs,
+        }
         sample = Sample(table, read.rows, read.rare, self.columns, groups=groups, **settings)
         rules = RuleSet(sample, target.codes, self.bounds, self.rules, self._seed)
-        fitter = ClassFitter(
-            sample, rules, target, read_groups(groups, table.n_rows)[0], self.n_jobs
-        )
+        fitter = ClassFitter(sample, rules, target, codes, self.n_jobs)
         own_guide, classes = self.guide if hasattr(self.guide, "fit") else None, {}
         for code, count in self._counts.items():
             if self.verbose:
                 sizes = f"{len(target.rows[code]):,} real rows, {count:,} to make"
                 print(f"Class {target.classes[code]!r}: {sizes}.", file=sys.stderr)
-            rare = fitter.fit(code, *read.of_class(code), manifold := self._manifold(), count, rng)
-            if count and self._is_guided(manifold):
+            manifold = choice.resolve(self._manifold())
+            rare = fitter.fit(code, *read.of_class(code), manifold, count, rng)
+            if count and self._is_guided(manifold, choice.is_signal):
                 guiding = stream(self._seed, _GUIDE, code)
                 rare = fitter.guided(code, rare, own_guide, self.bounds, count, guiding)
             classes[code] = rare
@@ -228,9 +242,9 @@ class Oversampler(TableSampler, BaseOverSampler):
         self._seed_target = self._seed_target.take(rows)
         self._seed_rows = self._seed_rows[rows]
 
-    def _is_guided(self, manifold: Manifold) -> bool:
+    def _is_guided(self, manifold: Manifold, is_signal: bool = False) -> bool:
         if isinstance(self.guide, str) and self.guide == "auto":
-            return isinstance(manifold, Tangent)
+            return isinstance(manifold, Tangent) and not is_signal
         if not (self.guide is None or isinstance(self.guide, bool) or hasattr(self.guide, "fit")):
             raise ValueError(
                 f"guide must be 'auto', True, None or a classifier; got {self.guide!r}."

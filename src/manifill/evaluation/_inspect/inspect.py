@@ -84,7 +84,7 @@ def inspect(
     y: Any,
     *,
     groups: Any = None,
-    method: str | Oversampler = "tangent",
+    method: str | Oversampler = "auto",
     columns: Overrides = None,
     random_state: Seed = None,
 ) -> Inspection:

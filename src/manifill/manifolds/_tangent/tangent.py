@@ -11,21 +11,13 @@ from manifill._utils.kernel_ridge import KernelRidge
 from manifill._utils.randomness import first_accepted, stream
 from manifill._utils.types import Floats, Indices
 from manifill._utils.validation import check_counts, check_sizes
-from manifill.manifolds._base import ManifoldData, combine
+from manifill.manifolds._base import ManifoldData, combine, two_of
 from manifill.manifolds._tangent.noise import Noise
 
 _RARE_NEIGHBORS, _BACKGROUND_NEIGHBORS = 18, 10
 _PULL, _OWN, _BORROWED = 0.25, 0.45, 0.5
 _ENOUGH = 0.1
 _POOL_CELLS = 2**15
-
-
-def _two_of(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
-    """Choose two different entries from each seed's row of ``table``, if it has two."""
-    k = table.shape[1]
-    pairs = np.argwhere(~np.eye(k, dtype=bool) | (k == 1))
-    chosen = pairs.take(rng.integers(len(pairs), size=len(seeds)), axis=0)
-    return table.take(chosen + k * seeds[:, None])
 
 
 @dataclass(eq=False, repr=False)
@@ -104,7 +96,7 @@ class Tangent(BaseEstimator):
 
         def propose(places: Indices) -> tuple[Indices, Floats]:
             x = seeds[places]
-            pairs = (_two_of(near, x, rng) for near in (near_rare, self.near_background_))
+            pairs = (two_of(near, x, rng) for near in (near_rare, self.near_background_))
             terms = np.column_stack([x, *pairs])
             candidates = combine(rows, terms, weights).clip(low, high)
             return terms, discriminator(data.with_context(candidates, x))
@@ -117,7 +109,7 @@ class Tangent(BaseEstimator):
         # Seeds come in turn, so each lap through them takes their next candidates.
         laps = rng.integers(n_pooled) + np.arange(len(seeds)) // n
         chosen = seeds + n * (laps % (n_pooled // n))
-        pair = _two_of(self.near_background_, seeds, rng)
+        pair = two_of(self.near_background_, seeds, rng)
         size = self.fresh_ * (0.5 + rng.random(len(seeds), np.float32))
         terms = np.column_stack([chosen + (len(self.rows_) - n_pooled), pair])
         weights = np.column_stack([np.ones_like(size), size, -size])

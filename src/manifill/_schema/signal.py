@@ -1,0 +1,112 @@
+"""Find the columns that are steps along one axis, as in a spectrum or a time series."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import sparse
+
+from manifill._frames import Kind, Table, position_of
+from manifill._schema.roles import Overrides
+from manifill._utils.relevance import unit_columns
+from manifill._utils.types import Floats, Indices, Mask
+
+_FEWEST_STEPS, _FEWEST_IN_ALL = 8, 24
+_MOST_ROWS = 64
+_LEAST_EVIDENCE = 4.5  # in standard errors
+_JUMP, _WINDOW = 3, 8
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?(?=\D*$)")  # the last in a name
+
+
+@dataclass(frozen=True)
+class Signal:
+    """The longest run of number columns, with numbered names or none, that could be an axis.
+
+    Attributes
+    ----------
+    positions : the columns, as (channels, steps).
+    correlation : between neighbouring steps of a row.
+    is_clear : whether that is beyond chance, so that the columns have an order.
+    """
+
+    positions: Indices
+    correlation: float
+    is_clear: bool
+
+    @classmethod
+    def find(cls, table: Table, rows: Indices, overrides: Overrides = None) -> Self | None:
+        """Judge by a few of ``rows``. Columns with a role other than numeric are left out."""
+        if table.n_columns < _FEWEST_IN_ALL or sparse.issparse(table.native):
+            return None
+        is_number = table.kinds <= Kind.WHOLE
+        for name, role in overrides.items() if isinstance(overrides, Mapping) else ():
+            is_number[position_of(table, name)] &= role == "numeric"
+        numbers = np.flatnonzero(is_number & [bool(_NUMBER.search(str(n))) for n in table.names])
+        if len(numbers) < _FEWEST_IN_ALL:
+            return None
+        rows = rows[:: len(rows) // _MOST_ROWS + 1]
+        positions = _channels(table.names, numbers)
+        if len(positions) == 1:
+            positions = positions[:, _unbroken(read_signals(table, positions, rows)[:, 0])]
+        if positions.size < _FEWEST_IN_ALL:
+            return None
+        correlation, evidence = _smoothness(read_signals(table, positions, rows))
+        return cls(positions, correlation, evidence > _LEAST_EVIDENCE)
+
+    def __str__(self) -> str:
+        n_channels, n_steps = self.positions.shape
+        return f"{n_channels} channels of " * (n_channels > 1) + f"{n_steps:,} steps"
+
+
+def read_signals(table: Table, positions: Indices, rows: Indices) -> Floats:
+    """Read (rows, channels, steps), with every channel scaled to at most 1 and gaps bridged."""
+    columns = np.sort(positions, axis=None)
+    signals = table.numbers(columns, rows)[:, columns.searchsorted(positions)]
+    steps, lines = np.arange(positions.shape[1]), signals.reshape(-1, positions.shape[1])
+    for line in np.flatnonzero(~np.isfinite(lines).all(axis=1)):
+        known = np.isfinite(lines[line])
+        lines[line] = np.interp(steps, steps[known], lines[line, known]) if known.any() else 0
+    signals = lines.reshape(signals.shape)
+    signals -= signals[:1, :, :1]
+    return signals / np.maximum(np.abs(signals).max(axis=(0, 2), keepdims=True), 1e-300)
+
+
+def _channels(names: Sequence[Hashable], numbers: Indices) -> Indices:
+    """A channel's columns have one name but for its last number, as x1, x2 and x3 do."""
+    stems = {j: _NUMBER.sub("", str(names[j])) for j in numbers.tolist()}
+    runs = [list(run) for _, run in groupby(sorted(stems, key=stems.__getitem__), stems.get)]
+    longest = max(map(len, runs))
+    channels = np.array(sorted(run for run in runs if len(run) == longest))
+    # Dates fall into months, the longest of which hold under two thirds of the days.
+    is_named = longest > 31 or (longest >= _FEWEST_STEPS and 3 * channels.size > 2 * len(numbers))
+    return channels if is_named else numbers[None]
+
+
+def _unbroken(rows: Floats) -> Mask:
+    """The longest run in which no column both jumps from the last and is unrelated to it."""
+    gaps, unit = np.abs(np.diff(rows)), unit_columns(rows)
+    jumps, links = np.median(gaps, axis=0), np.arange(gaps.shape[1])
+    nearby = sliding_window_view(np.pad(jumps, _WINDOW), _WINDOW).max(axis=1)
+    before, after = nearby[links], nearby[links + _WINDOW + 1]
+    # Near an end, the columns beyond a break may jump from each other too.
+    end = min(2 * _WINDOW, len(links) // 3)
+    before[:end] = after[-end:] = 0
+    usual = np.maximum(np.maximum(before, after), np.median(gaps.mean(axis=0)))
+    is_unrelated = (unit[:, 1:] * unit[:, :-1]).sum(axis=0) < 0.5
+    runs = np.append(0, ((jumps > _JUMP * usual) & is_unrelated).cumsum())
+    return runs == np.bincount(runs).argmax()
+
+
+def _smoothness(signals: Floats) -> tuple[float, float]:
+    """The correlation of neighbouring steps, and its size in standard errors (Fisher's z)."""
+    variances = np.square(signals - signals.mean(axis=2, keepdims=True)).mean(axis=0).ravel()
+    if not variances.any():
+        return 0.0, 0.0
+    correlation = np.clip(1 - np.square(np.diff(signals)).mean() / 2 / variances.mean(), 0, 0.999)
+    # A few large columns among small ones are little evidence.
+    n_effective = variances.sum() ** 2 / (variances @ variances)
+    return float(correlation), float(np.arctanh(correlation) * n_effective**0.5)
