@@ -33,6 +33,15 @@ def blobs(n_rare=20, n_others=180, n_columns=4, seed=0, shift=1.5):
     return rng.normal(size=(len(y), n_columns)) + shift * y[:, None], y
 
 
+def moving_peaks(n_rare=25, n_others=175, n_steps=200, width=3, reach=60, noise=0.02):
+    """Rare rows have one peak of height 1, anywhere within reach. Others have a low, wide one."""
+    rng = np.random.default_rng(0)
+    y = rng.permutation(np.repeat([0, 1], [n_others, n_rare]))[:, None]
+    away = np.arange(n_steps) - n_steps / 2 + rng.uniform(-reach, reach, y.shape)
+    curves = np.where(y, 1, 0.3) * np.exp(-0.5 * (away / np.where(y, width, 2 * width)) ** 2)
+    return curves + noise * rng.normal(size=curves.shape), y.ravel()
+
+
 def frame_with(n_rare=40, n_others=360, **makers):
     """Two plain columns, and one for each ``maker(rng, n)``."""
     X, y = blobs(n_rare, n_others, 2)

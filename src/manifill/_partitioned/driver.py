@@ -10,7 +10,7 @@ from manifill._frames import as_table, check_class_count
 from manifill._partitioned.gather import gather
 from manifill._partitioned.parts import Parts, class_codes
 from manifill._partitioned.plan import Plan
-from manifill._schema import row_counters
+from manifill._schema import Signal, row_counters
 from manifill._utils.messages import unknown
 from manifill._utils.randomness import as_seed
 from manifill._utils.types import Seed
@@ -62,6 +62,10 @@ def fit_in_parts(
     is_whole = table.n_rows == n_rows
     if not is_whole and sampler.bounds is not None:
         given = sampler.bounds if isinstance(sampler.bounds, Mapping) else {}
+        signal = Signal.find(table, [np.arange(table.n_rows)], sampler.columns)
+        if signal is not None and signal.is_clear:  # a warp needs the range of the whole channel
+            steps = {table.names[j] for j in signal.positions.ravel().tolist()}
+            ranges = {name: ends for name, ends in ranges.items() if name not in steps}
         sampler.set_params(bounds=ranges | dict(given))
     has_groups = groups is not None and isinstance(sampler, Oversampler)
     sampler.fit(X, X[target], *([X[groups]] if has_groups else []))

@@ -4,7 +4,7 @@ from manifill._schema.encoder import Encoder
 from manifill._schema.roles import Overrides, Role, Schema, infer_schema, row_counters
 from manifill._schema.sample import Sample, coordinates
 from manifill._schema.scaler import Scaler
-from manifill._schema.signal import Signal, read_signals
+from manifill._schema.signal import Signal
 
 __all__ = [
     "Encoder",
@@ -16,6 +16,5 @@ __all__ = [
     "Signal",
     "coordinates",
     "infer_schema",
-    "read_signals",
     "row_counters",
 ]

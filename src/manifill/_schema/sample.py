@@ -42,7 +42,9 @@ class Sample:
         check_memory(24 * len(rows) * int(wanted.sum()), f"Fitting on {len(rows):,} rows")
         self.warped = np.empty(0, np.intp) if axis is None else axis.ravel()
         if axis is not None and isinstance(columns, Mapping | None):
-            columns = {table.names[j]: "numeric" for j in self.warped.tolist()} | dict(columns or {})
+            columns = {table.names[j]: "numeric" for j in self.warped.tolist()} | dict(
+                columns or {}
+            )
         self.schema = infer_schema(
             table, rows, columns, groups=groups, wanted=wanted, find_codes=snap, n_jobs=n_jobs
         )

@@ -14,10 +14,13 @@ from manifill._frames import Kind, Table, position_of
 from manifill._schema.roles import Overrides
 from manifill._utils.relevance import unit_columns
 from manifill._utils.types import Floats, Indices, Mask
+from manifill.manifolds._warp import gain_from_shifts
 
 _FEWEST_STEPS, _FEWEST_IN_ALL = 8, 24
-_MOST_ROWS = 64
+_MOST_ROWS, _MOST_ALIGNED = 64, 32
 _LEAST_EVIDENCE = 4.5  # in standard errors
+# The rougher the rows, the more of a gain may be chance.
+_LEAST_CORRELATION, _LEAST_GAIN, _PER_ROUGHNESS = 0.25, 0.03, 0.35
 _JUMP, _WINDOW = 3, 8
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?(?=\D*$)")  # the last in a name
 
@@ -29,18 +32,26 @@ class Signal:
     Attributes
     ----------
     positions : the columns, as (channels, steps).
-    correlation : between neighbouring steps of a row.
-    is_clear : whether that is beyond chance, so that the columns have an order.
+    gain : how much nearer each other the rows of a class come when they are aligned.
+    shifts : whether that is enough to warp them.
+    is_clear : whether the columns have an order: rows shift, or run smoothly beyond chance.
     """
 
     positions: Indices
-    correlation: float
+    gain: float
+    shifts: bool
     is_clear: bool
 
     @classmethod
-    def find(cls, table: Table, rows: Indices, overrides: Overrides = None) -> Self | None:
-        """Judge by a few of ``rows``. Columns with a role other than numeric are left out."""
-        if table.n_columns < _FEWEST_IN_ALL or sparse.issparse(table.native):
+    def find(
+        cls,
+        table: Table,
+        classes: Sequence[Indices],
+        overrides: Overrides = None,
+        groups: Indices | None = None,
+    ) -> Self | None:
+        """Judge by a few rows of each of ``classes``, in columns that were given no other role."""
+        if not classes or table.n_columns < _FEWEST_IN_ALL or sparse.issparse(table.native):
             return None
         is_number = table.kinds <= Kind.WHOLE
         for name, role in overrides.items() if isinstance(overrides, Mapping) else ():
@@ -48,21 +59,27 @@ class Signal:
         numbers = np.flatnonzero(is_number & [bool(_NUMBER.search(str(n))) for n in table.names])
         if len(numbers) < _FEWEST_IN_ALL:
             return None
-        rows = rows[:: len(rows) // _MOST_ROWS + 1]
+        rows = _few(np.concatenate(classes), _MOST_ROWS)
         positions = _channels(table.names, numbers)
         if len(positions) == 1:
-            positions = positions[:, _unbroken(read_signals(table, positions, rows)[:, 0])]
+            positions = positions[:, _unbroken(_read(table, positions, rows)[:, 0])]
         if positions.size < _FEWEST_IN_ALL:
             return None
-        correlation, evidence = _smoothness(read_signals(table, positions, rows))
-        return cls(positions, correlation, evidence > _LEAST_EVIDENCE)
+        correlation, evidence = _smoothness(_read(table, positions, rows))
+        gain = _gain(table, positions, classes, groups) if correlation > _LEAST_CORRELATION else 0
+        shifts = gain > _LEAST_GAIN + _PER_ROUGHNESS * (1 - correlation)
+        return cls(positions, gain, shifts, shifts or evidence > _LEAST_EVIDENCE)
 
     def __str__(self) -> str:
         n_channels, n_steps = self.positions.shape
         return f"{n_channels} channels of " * (n_channels > 1) + f"{n_steps:,} steps"
 
 
-def read_signals(table: Table, positions: Indices, rows: Indices) -> Floats:
+def _few(rows: Indices, most: int) -> Indices:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most), dtype=int)]
+
+
+def _read(table: Table, positions: Indices, rows: Indices) -> Floats:
     """Read (rows, channels, steps), with every channel scaled to at most 1 and gaps bridged."""
     columns = np.sort(positions, axis=None)
     signals = table.numbers(columns, rows)[:, columns.searchsorted(positions)]
@@ -97,7 +114,11 @@ def _unbroken(rows: Floats) -> Mask:
     before[:end] = after[-end:] = 0
     usual = np.maximum(np.maximum(before, after), np.median(gaps.mean(axis=0)))
     is_unrelated = (unit[:, 1:] * unit[:, :-1]).sum(axis=0) < 0.5
-    runs = np.append(0, ((jumps > _JUMP * usual) & is_unrelated).cumsum())
+    # A flag or a code need not jump, but it has far fewer values.
+    n_values = 1 + (np.diff(np.sort(rows, axis=0), axis=0) > 0).sum(axis=0)
+    is_coarse = np.abs(np.diff(np.log(n_values))) > np.log(_JUMP)
+    is_coarse[end:-end] = False
+    runs = np.append(0, (((jumps > _JUMP * usual) | is_coarse) & is_unrelated).cumsum())
     return runs == np.bincount(runs).argmax()
 
 
@@ -110,3 +131,15 @@ def _smoothness(signals: Floats) -> tuple[float, float]:
     # A few large columns among small ones are little evidence.
     n_effective = variances.sum() ** 2 / (variances @ variances)
     return float(correlation), float(np.arctanh(correlation) * n_effective**0.5)
+
+
+def _gain(table: Table, axis: Indices, classes: Sequence[Indices], groups: Indices | None) -> float:
+    gains: list[float] = []
+    for rows in classes:
+        # Replicates of one specimen, and copies of one row, match without any shift.
+        if groups is not None and len(first := np.unique(groups[rows], return_index=True)[1]) > 2:
+            rows = rows[first]
+        signals = _read(table, axis, _few(rows, _MOST_ALIGNED))
+        if len(signals := np.array(list({row.tobytes(): row for row in signals}.values()))) > 1:
+            gains.extend(gain_from_shifts(signals))
+    return float(np.median(gains or [0]))

@@ -11,15 +11,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from manifill._frames import Sources, Table, Target, read_groups
 from manifill._rules import Bounds, Rules, RuleSet
-from manifill._schema import Overrides, Sample
+from manifill._schema import Overrides, Sample, Signal
 from manifill._utils.estimators import NO_WEIGHTS_PAST_A_SAMPLER
 from manifill._utils.limits import check_memory, pool_size
 from manifill._utils.messages import listed
 from manifill._utils.parallel import single_threaded_blas
 from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Indices, Seed
-from manifill.manifolds import Manifold, Tangent
-from manifill.samplers._choice import Choice
+from manifill.manifolds import Auto, Manifold, Tangent
+from manifill.samplers._choice import choose_axis
 from manifill.samplers._fitting import ClassFitter
 from manifill.samplers._generator import Block, RowGenerator
 from manifill.samplers._strategy import Strategy, rows_to_add
@@ -205,14 +205,11 @@ class Oversampler(TableSampler, BaseOverSampler):
     def _fit_classes(self, table: Table, target: Target, groups: Any) -> RowGenerator:
         rng = stream(self._seed, 0)
         read = TrainingRows(target, list(self._counts), self._background_size(table), rng)
-        codes, rare_rows = (
-            read_groups(groups, table.n_rows)[0],
-            [target.rows[c] for c in self._counts],
-        )
-        choice = Choice.of(self._manifold(), table, rare_rows, codes, self.columns)
-        self.choice_ = choice.reason
+        codes = read_groups(groups, table.n_rows)[0]
+        signal = Signal.find(table, [target.rows[c] for c in self._counts], self.columns, codes)
+        axis, self.choice_ = choose_axis(self._manifold(), signal)
         settings: Any = {
-            "axis": choice.axis,
+            "axis": axis,
             "scale": self.scale,
             "snap": self.snap,
             "n_jobs": self.n_jobs,
@@ -225,9 +222,10 @@ class Oversampler(TableSampler, BaseOverSampler):
             if self.verbose:
                 sizes = f"{len(target.rows[code]):,} real rows, {count:,} to make"
                 print(f"Class {target.classes[code]!r}: {sizes}.", file=sys.stderr)
-            manifold = choice.resolve(self._manifold())
+            if isinstance(manifold := self._manifold(), Auto):
+                manifold = manifold.chosen(axis is not None)
             rare = fitter.fit(code, *read.of_class(code), manifold, count, rng)
-            if count and self._is_guided(manifold, choice.is_signal):
+            if count and self._is_guided(manifold, signal):
                 guiding = stream(self._seed, _GUIDE, code)
                 rare = fitter.guided(code, rare, own_guide, self.bounds, count, guiding)
             classes[code] = rare
@@ -242,9 +240,9 @@ class Oversampler(TableSampler, BaseOverSampler):
         self._seed_target = self._seed_target.take(rows)
         self._seed_rows = self._seed_rows[rows]
 
-    def _is_guided(self, manifold: Manifold, is_signal: bool = False) -> bool:
+    def _is_guided(self, manifold: Manifold, signal: Signal | None = None) -> bool:
         if isinstance(self.guide, str) and self.guide == "auto":
-            return isinstance(manifold, Tangent) and not is_signal
+            return isinstance(manifold, Tangent) and not (signal and signal.is_clear)
         if not (self.guide is None or isinstance(self.guide, bool) or hasattr(self.guide, "fit")):
             raise ValueError(
                 f"guide must be 'auto', True, None or a classifier; got {self.guide!r}."

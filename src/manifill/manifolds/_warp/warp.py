@@ -27,8 +27,8 @@ _SHRINKAGE = 0.7
 def _displacements(n: int, n_steps: int, rng: np.random.Generator) -> Floats:
     """Draw curves of about unit size: a shift, plus a spline."""
     knots = rng.normal(size=(n, 1)) + _BEND * rng.normal(size=(n, _N_KNOTS))
-    basis = CubicSpline(np.linspace(0, n_steps - 1, _N_KNOTS), np.eye(_N_KNOTS))(np.arange(n_steps))
-    return knots @ basis.T / np.hypot(1, _BEND)
+    basis = CubicSpline(np.linspace(0, 1, _N_KNOTS), np.eye(_N_KNOTS), bc_type="natural")
+    return knots @ basis(np.linspace(0, 1, n_steps)).T / np.hypot(1, _BEND)
 
 
 def _best_size(signals: Floats, groups: Indices, rng: np.random.Generator) -> float:
