@@ -19,7 +19,9 @@ class Output:
         self._table, self._format, self._file = table, format_of(path), file
         separator = table.reader.layout.separator if table.reader.layout else ","
         is_tsv = ".tsv" in map(str.lower, path.suffixes)
-        self._style = Style("\t" if is_tsv else separator, table.source.has_header, n_rows)
+        self._style = Style(
+            "\t" if is_tsv else separator, table.source.has_header, n_rows, table.reader.arrays
+        )
         self._writer: Writer | None = None
 
     def write(self, raw: pa.RecordBatch, added: Mapping[str, pa.Array]) -> None:

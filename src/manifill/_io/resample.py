@@ -40,14 +40,14 @@ class Summary:
 def resample_file(
     dataset: Dataset,
     sampler: Any,
-    outputs: Sequence[tuple[Path, Path]],
+    outputs: Sequence[Sequence[tuple[Path, Path]]],
     *,
     seed: int,
     split: TestSplit,
     flag_column: str | None = None,
     lookalike_column: str | None = None,
 ) -> Summary:
-    """Write to each (name, draft) of ``outputs``: the training rows, then any test rows."""
+    """``outputs`` lists each (name, draft) for the training rows, then for any test rows."""
     for option, name in {
         "--flag-column": flag_column,
         "--lookalike-column": lookalike_column,
@@ -78,15 +78,16 @@ def resample_file(
     sizes = [keep.sum() + sum(new.values()), is_test.sum()]
     with ExitStack() as stack:
         writers = [
-            stack.enter_context(open_output(dataset, path, draft, size))
-            for (path, draft), size in zip(outputs, sizes, strict=False)
+            [stack.enter_context(open_output(dataset, *file, size)) for file in files]
+            for files, size in zip(outputs, sizes, strict=False)
         ]
         for span, raw in dataset.batches("Writing real rows"):
-            for writer, wanted in zip(writers, (keep, is_test), strict=False):
-                if wanted[span].any():
+            for part, wanted in zip(writers, (keep, is_test), strict=False):
+                for writer in part if wanted[span].any() else ():
                     writer.write(rows := _only(raw, wanted[span]), flags(rows))
         for raw, are_lookalikes in read_ahead(_new_rows(dataset, parts, plan)):
-            writers[0].write(raw, flags(raw, True, are_lookalikes))
+            for writer in writers[0]:
+                writer.write(raw, flags(raw, True, are_lookalikes))
             n_lookalikes += are_lookalikes * len(raw)
     roles = {k: v for k, v in getattr(fitted, "roles_", {}).items() if k != dataset.target}
     rules = getattr(fitted, "rules_", [])

@@ -22,7 +22,7 @@ _LEAST_EVIDENCE = 4.5  # in standard errors
 # The rougher the rows, the more of a gain may be chance.
 _LEAST_CORRELATION, _LEAST_GAIN, _PER_ROUGHNESS = 0.25, 0.03, 0.35
 _JUMP, _WINDOW = 3, 8
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?(?=\D*$)")  # the last in a name
+_NUMBER = re.compile(r"-?\d+([-.,:/ T]\d+)*(?=\D*$)")  # the last number, date or time in a name
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Signal:
     positions : the columns, as (channels, steps).
     gain : how much nearer each other the rows of a class come when they are aligned.
     shifts : whether that is enough to warp them.
-    is_clear : whether the columns have an order: rows shift, or run smoothly beyond chance.
+    is_clear : whether this is a table of signals: rows shift, or run smoothly in most columns.
     """
 
     positions: Indices
@@ -61,6 +61,8 @@ class Signal:
             return None
         rows = _few(np.concatenate(classes), _MOST_ROWS)
         positions = _channels(table.names, numbers)
+        if positions.shape[1] < _FEWEST_STEPS:
+            return None
         if len(positions) == 1:
             positions = positions[:, _unbroken(_read(table, positions, rows)[:, 0])]
         if positions.size < _FEWEST_IN_ALL:
@@ -68,7 +70,12 @@ class Signal:
         correlation, evidence = _smoothness(_read(table, positions, rows))
         gain = _gain(table, positions, classes, groups) if correlation > _LEAST_CORRELATION else 0
         shifts = gain > _LEAST_GAIN + _PER_ROUGHNESS * (1 - correlation)
-        return cls(positions, gain, shifts, shifts or evidence > _LEAST_EVIDENCE)
+        is_smooth = evidence > _LEAST_EVIDENCE and 2 * positions.size > table.n_columns
+        return cls(positions, gain, shifts, shifts or is_smooth)
+
+    def read(self, table: Table) -> Floats:
+        """Give a table with the same columns as (rows, channels, steps)."""
+        return _cells(table, self.positions, np.arange(table.n_rows))
 
     def __str__(self) -> str:
         n_channels, n_steps = self.positions.shape
@@ -79,10 +86,14 @@ def _few(rows: Indices, most: int) -> Indices:
     return rows[np.linspace(0, len(rows) - 1, min(len(rows), most), dtype=int)]
 
 
+def _cells(table: Table, positions: Indices, rows: Indices) -> Floats:
+    columns = np.sort(positions, axis=None)
+    return table.numbers(columns, rows)[:, columns.searchsorted(positions)]
+
+
 def _read(table: Table, positions: Indices, rows: Indices) -> Floats:
     """Read (rows, channels, steps), with every channel scaled to at most 1 and gaps bridged."""
-    columns = np.sort(positions, axis=None)
-    signals = table.numbers(columns, rows)[:, columns.searchsorted(positions)]
+    signals = _cells(table, positions, rows)
     steps, lines = np.arange(positions.shape[1]), signals.reshape(-1, positions.shape[1])
     for line in np.flatnonzero(~np.isfinite(lines).all(axis=1)):
         known = np.isfinite(lines[line])
@@ -97,10 +108,9 @@ def _channels(names: Sequence[Hashable], numbers: Indices) -> Indices:
     stems = {j: _NUMBER.sub("", str(names[j])) for j in numbers.tolist()}
     runs = [list(run) for _, run in groupby(sorted(stems, key=stems.__getitem__), stems.get)]
     longest = max(map(len, runs))
-    channels = np.array(sorted(run for run in runs if len(run) == longest))
-    # Dates fall into months, the longest of which hold under two thirds of the days.
-    is_named = longest > 31 or (longest >= _FEWEST_STEPS and 3 * channels.size > 2 * len(numbers))
-    return channels if is_named else numbers[None]
+    return np.array(
+        sorted(run for run in runs if len(run) == longest) if longest > 1 else [numbers]
+    )
 
 
 def _unbroken(rows: Floats) -> Mask:

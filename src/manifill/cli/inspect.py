@@ -58,7 +58,7 @@ def _describe(result: Any) -> str:
             console.grid([["rule, and the rare rows that keep it", "real", "new"], *rules])
             if rules
             else "No rule was found.",
-            console.grid(measures),
+            (f"Method {result.choice}.\n" if result.choice else "") + console.grid(measures),
             "\n".join(f"Problem: {console.printable(line)}" for line in result.problems)
             or "No blur, shift or broken rule was found in the new rows.",
         ]

@@ -1,7 +1,7 @@
 """The options that the commands share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import wraps
 from inspect import Parameter, Signature, signature
@@ -90,7 +90,12 @@ class FileInput:
 class Input(FileInput):
     """A file of labelled rows, and what its columns mean."""
 
-    target: Annotated[str, Option("--target", "-t", metavar="COLUMN", help="The class labels.")]
+    target: Annotated[
+        str | None, Option("--target", "-t", metavar="COLUMN", help="The class labels.")
+    ] = None
+    labels: Annotated[Path | None, _named("FILE", "Or, for a .npy, a second .npy of labels.")] = (
+        None
+    )
     groups: Annotated[str | None, _named("COLUMN", "Each row's patient, specimen or site.")] = None
     categorical: Annotated[Names, _column_list("Copy these, and count them in distances.")] = None
     numeric: Annotated[Names, _column_list("Draw these as numbers.")] = None
@@ -102,9 +107,13 @@ class Input(FileInput):
         from manifill._io import Reading
 
         roles = {"category": self.categorical, "numeric": self.numeric, "carry": self.carry}
-        same = ("target", "groups", "label_case")
+        if self.target is None and self.labels is None:
+            raise ValueError("Name the column of class labels with --target.")
+        target = "label" if self.target is None else self.target
         named = {role: names or [] for role, names in roles.items()}
-        return Reading(self.source(), roles=named, **{name: getattr(self, name) for name in same})
+        return Reading(
+            replace(self.source(), labels=self.labels), target, self.groups, named, self.label_case
+        )
 
 
 def check_split(given: Input, time: str | None, no_time: bool, no_groups: bool) -> None:

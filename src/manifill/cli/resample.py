@@ -20,7 +20,7 @@ def resample(
             "--output",
             "-o",
             metavar="FILE",
-            help=".csv, .tsv, .csv.gz, .parquet or .xlsx; - for standard output.",
+            help=".csv, .tsv, .csv.gz, .parquet, .xlsx or .npy; - for standard output.",
         ),
     ],
     method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "auto",
@@ -66,9 +66,12 @@ def resample(
         sampler.set_params(rules=None)
     if no_guide and hasattr(sampler, "guide"):
         sampler.set_params(guide=None)
-    paths = [output] if test_output is None else [output, test_output]
+    parts = [_files(path, given.labels) for path in (output, test_output) if path is not None]
+    paths = [path for files in parts for path in files]
     for path in paths:
         format_of(path)
+        if given.labels and path.exists() and path.samefile(given.labels):
+            raise ValueError(f"{path} holds the labels. Write to another file.")
     with (
         destinations(paths, given.file, given.force) as drafts,
         console.progress_bar() as progress,
@@ -77,7 +80,7 @@ def resample(
         summary = resample_file(
             dataset,
             sampler,
-            list(zip(paths, drafts, strict=True)),
+            [[(path, drafts[paths.index(path)]) for path in files] for files in parts],
             seed=given.seed,
             split=TestSplit(test_size or 0.25, False if no_time else time, not no_groups),
             flag_column=flag_column,
@@ -86,8 +89,17 @@ def resample(
     lines = [
         *(f"Note: {note}" for note in [*dataset.notes, summary.note] if note),
         *_report(summary, output, test_output),
+        *(f"The labels of {files[0]} are in {files[1]}." for files in parts if files[1:]),
     ]
     print(*lines, sep="\n", file=sys.stderr if Path("-") in paths else sys.stdout)
+
+
+def _files(path: Path, labels: Path | None) -> list[Path]:
+    """An array whose labels came in a second file gets one too."""
+    if path.name.lower().endswith(".labels.npy"):
+        raise ValueError(f"{path} is the name of a file of labels. Name the rows' own file.")
+    is_array = path.suffix.lower() == ".npy"
+    return [path, path.with_suffix(".labels.npy")] if labels and is_array else [path]
 
 
 def _report(summary: "Summary", output: Path, test_output: Path | None) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
@@ -27,6 +27,7 @@ class Source:
     encoding: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    labels: Path | None = None  # a second file, which holds the first expected column
 
 
 class StoredTypes(NamedTuple):
@@ -40,13 +41,15 @@ class StoredTypes(NamedTuple):
 class Reader(ABC):
     """The batches are cells of text if there is a ``layout``, and values if there is none.
 
-    ``roles`` and ``stored_types`` hold what the file itself says of some columns.
+    ``roles`` and ``stored_types`` hold what the file itself says of some columns. ``arrays``
+    has no rows, but the shape and dtype of each NumPy array that is read.
     """
 
     layout: Layout | None = None
     roles: Mapping[str, str] = {}
     stored_types: Mapping[str, StoredTypes] = {}
     notes: Sequence[str] = ()
+    arrays: Sequence[Any] = ()
 
     def __init__(self, names: list[str]) -> None:
         check_names(names)
@@ -75,6 +78,7 @@ class Style(NamedTuple):
     separator: str
     has_header: bool
     n_rows: int
+    arrays: Sequence[Any] = ()
 
 
 class Writer(Protocol):

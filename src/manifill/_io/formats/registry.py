@@ -11,7 +11,7 @@ import pyarrow as pa
 from manifill._io.formats.arff import ArffReader, is_arff
 from manifill._io.formats.base import Reader, Source, Style, Typing, Writer
 from manifill._io.formats.csv import CsvReader, CsvWriter
-from manifill._io.formats.npy import NpyReader
+from manifill._io.formats.npy import NpyReader, NpyWriter
 from manifill._io.formats.parquet import ParquetReader, parquet_writer
 from manifill._io.formats.text_file import TextFile
 from manifill._io.formats.xlsx import XlsxReader, XlsxWriter
@@ -32,6 +32,8 @@ WRITERS = {
     (".csv.gz", ".tsv.gz", ".txt.gz"): OutputFormat(partial(CsvWriter, gzipped=True), Typing.NONE),
     (".parquet", ".pq"): OutputFormat(parquet_writer, Typing.BY_COLUMN),
     (".xlsx",): OutputFormat(XlsxWriter, Typing.BY_CELL),
+    (".labels.npy",): OutputFormat(partial(NpyWriter, labels=True), Typing.BY_COLUMN),
+    (".npy",): OutputFormat(NpyWriter, Typing.BY_COLUMN),
 }
 _REFUSED = {
     rb"\xd0\xcf\x11\xe0": "an .xls or password-protected workbook. Save it as plain .xlsx",
@@ -63,5 +65,5 @@ def format_of(path: Path) -> OutputFormat:
         if name.endswith(endings):
             return found
     raise ValueError(
-        f"The format of {path} is unknown. End it in .csv, .tsv, .csv.gz, .parquet or .xlsx."
+        f"The format of {path} is unknown. End it in .csv, .tsv, .csv.gz, .parquet, .xlsx or .npy."
     )

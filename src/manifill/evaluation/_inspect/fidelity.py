@@ -52,14 +52,12 @@ def shift(new: Floats, real: Floats, others: Floats) -> tuple[float | None, floa
     return float(ratio), float((real @ direction).std() / len(real) ** 0.5)
 
 
-def extra_peaks(new: Floats, real: Floats) -> float | None:
-    """The share of new rows with more peaks than 19 in 20 real ones, if the rows are curves."""
-    if real.shape[1] < 32 or np.isnan(real).any() or np.isnan(new).any():
-        return None
-    if not np.median(np.diff(real).var(axis=1)) < np.median(real.var(axis=1)):
-        return None
+def extra_peaks(new: Floats, real: Floats) -> float:
+    """The share of new signals with more peaks, over all channels, than 19 in 20 real ones."""
 
-    def count(rows: Floats) -> list[int]:
-        return [len(find_peaks(row, prominence=0.3 * np.ptp(row))[0]) for row in rows]
+    def count(curve: Floats) -> int:
+        curve = curve[~np.isnan(curve)]
+        return len(find_peaks(curve, prominence=0.3 * np.ptp(curve))[0]) if len(curve) else 0
 
-    return float((count(new) > np.quantile(count(real), 0.95, method="higher")).mean())
+    of_new, of_real = ([sum(map(count, row)) for row in rows] for rows in (new, real))
+    return float((of_new > np.quantile(of_real, 0.95, method="higher")).mean())

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from manifill._frames import Kind, Table, Target, as_table, read_groups
+from manifill._frames import Table, Target, as_table, read_groups
 from manifill._methods import make_sampler
-from manifill._schema import Overrides
+from manifill._schema import Overrides, Signal
 from manifill._utils.estimators import seeded
 from manifill._utils.randomness import as_seed, at_most, stream
 from manifill._utils.types import Mask, Seed
@@ -33,6 +33,8 @@ class Inspection:
         Each class's rows, and each column's role.
     conformance : Conformance or None
         None when the class has under three rows, or no number column that varies.
+    choice : str or None
+        Whether the method took tangent steps or warps, and why, if it had the choice.
     realism : dict
         ``lookalikes``, their share of the new rows. Of the other new rows: ``spread``,
         ``noise_floor``, ``sharpness`` and ``shift``, each new over real; ``copies``, the share that
@@ -51,6 +53,7 @@ class Inspection:
     roles: dict[str, str]
     conformance: Conformance | None
     method: str
+    choice: str | None
     realism: dict[str, float | None]
     rules: list[dict[str, Any]]
     problems: list[str]
@@ -104,7 +107,7 @@ def inspect(
     is_rare = target.codes == target.codes[rare[0]]
 
     rules = rule_shares(sampler, table, is_rare, groups)
-    measures, leading, shift_error = _measure(
+    measures, leading, shift_error, choice = _measure(
         sampler, table, is_rare, groups, encoder, stream(seed)
     )
     try:
@@ -117,6 +120,7 @@ def inspect(
         roles={str(name): role for name, role in encoder.roles_.items()},
         conformance=factors,
         method=str(method),
+        choice=choice,
         realism=measures,
         rules=rules,
         problems=list(problems(measures, rules, leading, shift_error)),
@@ -132,10 +136,10 @@ def _measure(
     groups: Any,
     encoder: TableEncoder,
     rng: np.random.Generator,
-) -> tuple[dict[str, float | None], list[str], float]:
+) -> tuple[dict[str, float | None], list[str], float, str | None]:
     """Set new rows beside real ones, and beside other classes' rows that the sampler never saw.
 
-    Also returns the columns that mark the class, and the standard error of the shift.
+    Also returns the columns that mark the class, the shift's standard error, and the choice made.
     """
     rare, others = np.flatnonzero(is_rare), rng.permutation(np.flatnonzero(~is_rare))
     held = others[: min((len(others) - len(rare)) // 2, _MOST_ROWS)]
@@ -151,8 +155,9 @@ def _measure(
     seeds = shown.searchsorted(seen[made.seeds])
     sharpness, leading = fidelity.sharpness(new, seeds, real, majority)
     shift, shift_error = fidelity.shift(new, real, majority)
-    is_numeric = np.array([role == "numeric" for role in encoder.roles_.values()])
-    curve = np.flatnonzero(is_numeric & (table.kinds <= Kind.WHOLE))
+    signal, extra_peaks = Signal.find(table, [rare], sampler.columns), None
+    if signal is not None and signal.is_clear:
+        extra_peaks = fidelity.extra_peaks(signal.read(made.rows), signal.read(parts[0]))
     measures = {
         "lookalikes": made.lookalikes,
         "spread": realism.spread(new, real),
@@ -162,6 +167,11 @@ def _measure(
         "real_among_majority": realism.among_others(real, np.arange(len(real)), real, majority),
         "sharpness": sharpness,
         "shift": shift,
-        "extra_peaks": fidelity.extra_peaks(made.rows.numbers(curve), parts[0].numbers(curve)),
+        "extra_peaks": extra_peaks,
     }
-    return measures, encoder.get_feature_names_out()[leading].tolist(), shift_error
+    return (
+        measures,
+        encoder.get_feature_names_out()[leading].tolist(),
+        shift_error,
+        made.sampler.choice_,
+    )

@@ -12,6 +12,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from manifill.evaluation._report.curves import signal_panels
+
 Arguments = ParamSpec("Arguments")
 
 _GREY, _BLUE, _ORANGE = "#9aa3ad", "#0072b2", "#d55e00"
@@ -81,14 +83,10 @@ def curves(title: str, by_method: dict[str, Any], methods: list[str], x: str, y:
 
 @_image
 def rows(projection: dict[str, Any]) -> Figure:
-    figure = Figure((9.5, 3.8))
     kinds = {"others": ("other classes", _GREY), "real": ("real", _BLUE), "new": ("new", _ORANGE)}
     if projection["kind"] == "curves":
-        panels = figure.subplots(1, 3, sharey=True)
-        for axes, (kind, (title, colour)) in zip(panels, kinds.items(), strict=True):
-            axes.plot(projection[kind].T, color=colour, linewidth=0.6, alpha=0.7)
-            axes.set(title=title, xlabel="column")
-        return figure
+        return signal_panels(projection, kinds)
+    figure = Figure((9.5, 3.8))
     axes = figure.subplots()
     for kind, size, marker in (("others", 12, "o"), ("new", 18, "+"), ("real", 26, "o")):
         label, colour = kinds[kind]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from manifill._frames import Kind, Target, as_table
-from manifill._schema import Overrides
+from manifill._frames import Target, as_table
+from manifill._schema import Overrides, Signal
 from manifill._utils.estimators import seeded
 from manifill._utils.linalg import principal_axes
 from manifill._utils.randomness import at_most
@@ -20,14 +20,6 @@ _MOST_CURVES = 12
 
 def dense(features: Any) -> Floats:
     return features.toarray() if sparse.issparse(features) else features
-
-
-def is_spectrum(rows: Floats) -> bool:
-    """Whether there are many columns, and the average row runs smoothly through them."""
-    if rows.shape[1] < 32 or np.isnan(rows).any():
-        return False
-    mean = rows.mean(axis=0)
-    return bool(np.diff(mean).var() < 0.2 * mean.var())
 
 
 def draw_rarest(
@@ -56,12 +48,10 @@ def project(X: Any, y: Any, sampler: Any, columns: Overrides, groups: Any) -> di
         "real": table.take(real[at_most(len(real), _MOST_POINTS // 2, rng)]),
         "new": as_table(new),
     }
-    encoder = TableEncoder(columns).fit(table.native, groups=groups)
-    is_numeric = np.array([role == "numeric" for role in encoder.roles_.values()])
-    numeric = np.flatnonzero(is_numeric & (table.kinds <= Kind.WHOLE))
-    if is_spectrum(parts["real"].numbers(numeric)):
-        curves = {name: part.numbers(numeric)[:_MOST_CURVES] for name, part in parts.items()}
+    if (signal := Signal.find(table, [real], columns)) is not None and signal.is_clear:
+        curves = {name: signal.read(part)[:_MOST_CURVES] for name, part in parts.items()}
         return {"kind": "curves", "label": str(label), **curves}
+    encoder = TableEncoder(columns).fit(table.native, groups=groups)
     encoded = {name: dense(encoder.transform(part.native)) for name, part in parts.items()}
     _, axes = principal_axes(np.vstack([encoded["others"], encoded["real"]]), 2)
     axes = np.pad(axes, ((0, 2 - len(axes)), (0, 0)))
