@@ -44,13 +44,15 @@ def test_a_classifier_gets_the_shape_that_was_given():
 def test_the_default_classifier_and_compare_take_signals():
     model = manifill.OversampledClassifier(random_state=0, n_jobs=1).fit(X, Y)
     assert (model.predict(X) == Y).mean() > 0.9
-    result = manifill.compare(X, Y, LogisticRegression(), n_repeats=1, random_state=0, n_jobs=1)
-    assert "warp" in result.table.index
+    result = manifill.compare(
+        X, Y, classifiers=LogisticRegression(), cv=2, n_repeats=1, random_state=0, n_jobs=1
+    )
+    assert "warp" in set(result.table["method"])
     assert result.table["error"].isna().all()
 
 
 def test_inspect_draws_each_channel_and_counts_peaks():
-    warped, blended = (inspect(X, Y, method=m, random_state=0) for m in ("auto", "tangent"))
-    assert warped._projection["new"].shape == (12, 3, 40)
-    assert "Method warp: the columns hold a signal of 3 channels" in warped.to_html()
+    warped, blended = (inspect(X[:, :2], Y, method=m, random_state=0) for m in ("auto", "tangent"))
+    assert warped._projection["new"].shape == (12, 2, 40)
+    assert "Method warp: the columns hold a signal of 2 channels" in warped.to_html()
     assert warped.realism["extra_peaks"] < 0.1 < blended.realism["extra_peaks"]

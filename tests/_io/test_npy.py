@@ -89,7 +89,7 @@ def test_rows_set_aside_keep_their_labels(cli):
         ("x.npy --labels short.npy -o out.npy", "one label for each row"),
         ("x.npy --labels in.csv -o out.npy", "no .npy file"),
         ("x.npy --labels absent.npy -o out.npy", "absent.npy"),
-        ("in.csv --labels y.labels.npy -o out.csv", "goes with a .npy"),
+        ("in.csv --labels y.labels.npy -o out.csv", "in.csv is cut short, is no .npy"),
         ("in.csv --target class -o out.npy", "needs a .npy input"),
         ("x.npy --labels y.labels.npy -o out.npy --flag-column new", "no added column"),
         ("x.npy --labels y.labels.npy -o y.npy --force", "holds the labels"),

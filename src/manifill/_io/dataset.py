@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from manifill._frames import cells
 from manifill._io.formats.base import Reader, Source
 from manifill._io.formats.layout import NO_HEADER
-from manifill._io.formats.npy import NpyReader
 from manifill._io.labels import Labels, Levels, check_level_count
 from manifill._io.table_file import CHANGED, Progress, TableFile, checked_reader, with_large_types
 from manifill._utils.limits import check_memory
@@ -134,6 +133,4 @@ def _comparable(column: pa.Array) -> pa.Array:
 @contextmanager
 def open_dataset(reading: Reading, progress: Progress = lambda *_: None) -> Iterator[Dataset]:
     with checked_reader(replace(reading.source, expected=[reading.target])) as reader:
-        if reading.source.labels is not None and not isinstance(reader, NpyReader):
-            raise ValueError("--labels goes with a .npy file. Name a column with --target.")
         yield Dataset(reader, reading, progress)

@@ -14,7 +14,8 @@ def compare(
         list[str] | None,
         Option(
             metavar="NAME",
-            help=f"{options.METHOD_HELP} Repeat to try several.  [default: tangent, pca]",
+            help=f"{options.METHOD_HELP} Repeat to try several.  "
+            "[default: tangent, pca; warp too, for signals]",
         ),
     ] = None,
     metric: Annotated[

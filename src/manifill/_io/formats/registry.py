@@ -45,6 +45,8 @@ _REFUSED = {
 
 
 def open_reader(source: Source) -> Reader:
+    if source.labels is not None:
+        return NpyReader(source)
     if source.path.is_dir():
         return ParquetReader(source)
     with source.path.open("rb") as stored:

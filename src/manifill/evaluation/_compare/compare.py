@@ -11,7 +11,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from manifill._frames import Table, Target, as_table
 from manifill._methods import make_sampler
-from manifill._schema import Overrides
+from manifill._schema import Overrides, Signal
 from manifill._splits import Splitter, units_per_class
 from manifill._utils.estimators import seeded
 from manifill._utils.parallel import warning_filters_restored
@@ -41,7 +41,7 @@ def compare(
     groups: Any = None,
     time: Any = None,
     cv: Any = None,
-    methods: Sequence[Any] | Mapping[str, Any] = ("tangent", "pca"),
+    methods: Sequence[Any] | Mapping[str, Any] | None = None,
     classifiers: Any = None,
     metric: Any = None,
     budget: float | None = None,
@@ -70,8 +70,9 @@ def compare(
         come in bursts. With False it is not.
     cv : int, splitter or list of splits, optional
         The number of folds, or splits of your own, which are used as they are.
-    methods : list or dict
-        Names, as for ``--method``, or samplers, simplest first. A dict names them.
+    methods : list or dict, optional
+        Names, as for ``--method``, or samplers, simplest first. A dict names them. By default
+        "tangent" and "pca", and "warp" if the columns are a signal.
     classifiers : classifier, list or dict, optional
         By default a linear model, a forest, gradient boosting and ``OversampledClassifier()``.
         Each is paired with every method, and receives the matrix that a `TableEncoder` makes.
@@ -107,6 +108,9 @@ def compare(
     splitter, carried = examine(table, target.codes, columns, groups, time, cv)
     rng, roles = stream(as_seed(random_state)), carried | dict(columns or {}) or None
     folds, seed = _folds(cv, table, target, splitter, n_repeats, rng), int(rng.integers(10_000))
+    if methods is None:
+        signal = Signal.find(table, [min(target.rows, key=len)], roles)
+        methods = ["tangent", "pca", *["warp"] * bool(signal and signal.is_clear)]
     models = _models(X, methods, classifiers, roles, goal, seed)
     classes, given = np.array(target.classes), {"groups": groups, "time": time}
     validation = CrossValidation(table.given, classes, splitter, given, roles, models, goal, seed)

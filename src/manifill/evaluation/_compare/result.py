@@ -159,7 +159,7 @@ class Comparison:
 
         validation = self._validation
         shown = next(m.method for (n, _), m in validation.models.items() if n == self.recommended)
-        name = self.recommended if isinstance(shown, Oversampler) else "tangent"
+        name = self.recommended if isinstance(shown, Oversampler) else "auto"
         sampler = shown if isinstance(shown, Oversampler) else ManifoldSampler()
         rows = project(
             validation.X,

@@ -8,7 +8,7 @@ _MOST_CHANNELS = 4
 
 
 def signal_panels(projection: dict[str, Any], kinds: dict[str, tuple[str, str]]) -> Figure:
-    """``kinds`` gives a title and a colour to arrays of (rows, channels, steps) in ``projection``."""
+    """``kinds`` titles and colours the arrays of (rows, channels, steps) in ``projection``."""
     n_channels = projection["real"].shape[1]
     shown = min(n_channels, _MOST_CHANNELS)
     figure = Figure((9.5, 2 + 1.6 * shown))
