@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from manifill import baselines, dask, datasets, evaluation, manifolds, models, samplers, spark  # noqa: F401
     from manifill.evaluation import compare, conformance
-    from manifill.models import OversampledClassifier
+    from manifill.models import OversampledClassifier, load, save
     from manifill.samplers import MDOTE, ManifoldSampler
 
 __version__ = "0.1.0"
@@ -19,7 +19,9 @@ __all__ = [
     "compare",
     "conformance",
     "datasets",
+    "load",
     "manifolds",
+    "save",
 ]
 
 # Exports load on first use, because importing scikit-learn takes a second or more.
@@ -29,6 +31,8 @@ _HOMES = {
     "OversampledClassifier": "models",
     "compare": "evaluation",
     "conformance": "evaluation",
+    "load": "models",
+    "save": "models",
 }
 
 

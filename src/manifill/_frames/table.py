@@ -146,10 +146,14 @@ class Table(ABC):
 
 def record_columns(estimator: Any, table: Table) -> None:
     """Set scikit-learn's ``n_features_in_`` and ``feature_names_in_``."""
-    estimator.n_features_in_ = table.n_columns
+    record_names(estimator, table.names)
+
+
+def record_names(estimator: Any, names: Sequence[Hashable]) -> None:
+    estimator.n_features_in_ = len(names)
     vars(estimator).pop("feature_names_in_", None)
-    if all(isinstance(name, str) for name in table.names):
-        estimator.feature_names_in_ = np.array(table.names, object)
+    if all(isinstance(name, str) for name in names):
+        estimator.feature_names_in_ = np.array(names, object)
 
 
 def position_of(table: Table, name: Hashable) -> int:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
-from manifill._io.formats.base import BATCH_BYTES, Style, Writer
+from manifill._io.formats.base import BATCH_BYTES, Style, Typing, Writer
 from manifill._io.formats.registry import format_of
 from manifill._io.table_file import LARGE_TYPES, TableFile
 
@@ -26,6 +26,8 @@ class Output:
 
     def write(self, raw: pa.RecordBatch, added: Mapping[str, pa.Array]) -> None:
         """Write rows that are spelt as the table stores them, followed by ``added`` columns."""
+        if self._format.typing is Typing.NONE:
+            added = {name: self._table.columns.spell_added(cells) for name, cells in added.items()}
         for rows in _slices(raw, 0, raw.num_rows):
             # A slice is copied, since Arrow would count the text before it towards 2 GB.
             piece = raw if rows.stop - rows.start == len(raw) else pa.concat_batches([raw[rows]])

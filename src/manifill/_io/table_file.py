@@ -75,6 +75,10 @@ class TableFile:
                     if (chosen := self._roles.setdefault(name, role)) != role:
                         raise ValueError(f"Column {name!r} cannot be both {chosen} and {role}.")
 
+    def assign_roles(self, roles: Mapping[str, str]) -> None:
+        """Give roles to columns by their exact names."""
+        self._roles |= roles
+
     def batches(self, job: str) -> Iterator[tuple[slice, pa.RecordBatch]]:
         """Yield the rows as they are stored, with their positions."""
         start = 0

@@ -9,7 +9,9 @@ import typer
 from manifill import __version__
 from manifill.cli import options
 from manifill.cli.compare import compare
+from manifill.cli.fit import fit
 from manifill.cli.inspect import inspect
+from manifill.cli.predict import predict
 from manifill.cli.resample import resample
 
 app = typer.Typer(
@@ -20,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (resample, compare, inspect):
+for command in (resample, compare, fit, predict, inspect):
     app.command()(options.command(command))
 
 

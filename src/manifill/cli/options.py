@@ -49,6 +49,15 @@ File = Annotated[
         metavar="FILE",
     ),
 ]
+Output = Annotated[
+    Path,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help=".csv, .tsv, .csv.gz, .parquet, .xlsx or .npy; - for standard output.",
+    ),
+]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Write a self-contained HTML page.")]
 Time = Annotated[
     str | None,

@@ -14,15 +14,7 @@ if TYPE_CHECKING:
 
 def resample(
     given: options.Input,
-    output: Annotated[
-        Path,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help=".csv, .tsv, .csv.gz, .parquet, .xlsx or .npy; - for standard output.",
-        ),
-    ],
+    output: options.Output,
     method: Annotated[str, Option(metavar="NAME", help=options.METHOD_HELP)] = "auto",
     ratio: Annotated[
         float, Option(metavar="SHARE", help="Each rare class's size, as a share of the largest.")

@@ -2,5 +2,6 @@
 
 from manifill.models._classifier import OversampledClassifier
 from manifill.models._encoder import TableEncoder
+from manifill.models._file import load, save
 
-__all__ = ["OversampledClassifier", "TableEncoder"]
+__all__ = ["OversampledClassifier", "TableEncoder", "load", "save"]

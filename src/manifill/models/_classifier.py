@@ -22,7 +22,7 @@ from manifill._utils.types import Floats, Indices, Seed
 from manifill._utils.validation import check_counts
 from manifill.models._blend import Blend, weigh_blends
 from manifill.models._calibration import Calibration
-from manifill.models._columns import find_columns
+from manifill.models._columns import Inputs
 from manifill.models._encoder import TableEncoder
 from manifill.models._splitting import Split, check_classes, examine, splits
 from manifill.models._threshold import (
@@ -134,7 +134,7 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         rule = threshold_rule(self.threshold, self.budget, self.cost)
         real = TrainingData.read(X, y, sample_weight)
         record_columns(self, real.table)
-        self._names, self.classes_ = real.table.names, real.classes
+        self.classes_ = real.classes
         self._largest = int(np.bincount(real.codes).argmax())
         rng = stream(as_seed(self.random_state))
         splitter, carried = examine(real.table, real.codes, self._columns(), groups, time, self.cv)
@@ -148,6 +148,8 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
             kept = real.sample(rows, _MOST_ROWS_OF_A_CLASS, rng)
             trains = [train[np.isin(train, kept)] for train in trains]
         self._fit_models(real, carried, trains, n_draws, rng, progress)
+        is_used = getattr(self._encoder(), "is_seen", np.ones(real.table.n_columns, bool))
+        self.inputs_ = Inputs.of(real.table, is_used)
         if self.estimator is None and tests:
             weigh_blends(self.estimators_, real, tests)
         self.calibration_ = "folds" if tests else "prior"
@@ -158,25 +160,26 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         """Return each class's probability at the prevalence of the training rows."""
         check_is_fitted(self)
         table = self._aligned(as_table(X))
-        return np.mean([self._calibration(_logits(m, table)) for m in self.estimators_], axis=0)
+        return np.mean([self._calibrated(_logits(m, table)) for m in self.estimators_], axis=0)
 
     def predict(self, X: Any) -> Any:
         """Predict a rare class wherever its probability reaches ``threshold_``."""
-        probabilities = self.predict_proba(X)
+        return self.decide(self.predict_proba(X))
+
+    def decide(self, probabilities: Floats) -> Any:
+        """Turn the result of ``predict_proba`` into that of ``predict``."""
         return self.classes_[decide(probabilities, self.threshold_, self._largest)]
 
     def _aligned(self, table: Table) -> Table:
         """Put the columns as they were at the fit, unless an encoder finds them by itself."""
-        first = self.estimators_[0]
-        if encoder := first.encoder if isinstance(first, Blend) else leading_encoder(first):
-            find_columns(table, self._names, encoder.is_seen, type(self).__name__)
-            return table
-        places = find_columns(
-            table, self._names, np.ones(len(self._names), bool), type(self).__name__
-        )
-        if np.array_equal(places, np.arange(table.n_columns)):
+        places = self.inputs_.find(table, type(self).__name__)
+        if self._encoder() is not None or np.array_equal(places, np.arange(table.n_columns)):
             return table
         return as_table(_safe_indexing(table.native, places.tolist(), axis=1))
+
+    def _encoder(self) -> TableEncoder | None:
+        first = self.estimators_[0]
+        return first.encoder if isinstance(first, Blend) else leading_encoder(first)
 
     def _columns(self) -> Overrides:
         """The roles that the sampler, or else a leading encoder, was given."""
@@ -250,10 +253,10 @@ class OversampledClassifier(ClassifierMixin, BaseEstimator):
         weights = np.ones(len(real.codes)) if real.weights is None else real.weights
         are_held_out = self.calibration_ == "folds"
         # Each model is calibrated before the average, which then keeps the prevalence.
-        self._calibration = Calibration.fit(logits, real.codes[rows], weights[rows], are_held_out)
+        self._calibrated = Calibration.fit(logits, real.codes[rows], weights[rows], are_held_out)
         scored, place, n_scores = np.unique(rows, return_inverse=True, return_counts=True)
         probabilities = np.zeros((len(scored), len(self.classes_)))
-        np.add.at(probabilities, place, self._calibration(logits) / n_scores[place, None])
+        np.add.at(probabilities, place, self._calibrated(logits) / n_scores[place, None])
         held_out = real.codes[scored], probabilities, weights[scored], self._largest
         self.threshold_ = class_thresholds(rule, *held_out, are_held_out)
         self.scores_ = decision_scores(self.threshold_, *held_out) if are_held_out else {}

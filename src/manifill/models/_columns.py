@@ -1,12 +1,58 @@
 """Match the columns of a later table to those that were fitted."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
-from manifill._frames import Table
+from manifill._frames import Kind, Table
+from manifill._schema.dates import is_typed_date
 from manifill._utils.messages import listed
 from manifill._utils.types import Indices, Mask
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The columns that a classifier was fitted on.
+
+    Attributes
+    ----------
+    kinds : for each column, "number", "date", "text" or "unused".
+    shape : that of one row.
+    spellings : the date pattern or decimal mark of columns that were read from text.
+    """
+
+    names: Sequence[Hashable]
+    kinds: list[str]
+    shape: tuple[int, ...]
+    spellings: dict[Hashable, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: Table, is_used: Mask) -> Self:
+        kinds = np.where(table.kinds <= Kind.DECIMAL, "number", "text")
+        for position in np.flatnonzero(is_used & (table.plain_kinds < 0)):
+            if is_typed_date(table.column(position).type):
+                kinds[position] = "date"
+        return cls(table.names, np.where(is_used, kinds, "unused").tolist(), table.native.shape[1:])
+
+    @property
+    def is_used(self) -> Mask:
+        return np.array(self.kinds) != "unused"
+
+    @property
+    def by_name(self) -> dict[str, int]:
+        """The position of each column that is used. It is empty for an array."""
+        if isinstance(self.names, range) or len(self.shape) > 1:
+            return {}
+        return {str(self.names[j]): j for j in np.flatnonzero(self.is_used).tolist()}
+
+    def find(self, table: Table, owner: str) -> Indices:
+        if len(shape := table.native.shape[1:]) > 1 and shape != self.shape:
+            raise ValueError(
+                f"Each row of X has the shape {shape}, but {owner} needs {self.shape}."
+            )
+        return find_columns(table, self.names, self.is_used, owner)
 
 
 def find_columns(table: Table, fitted: Sequence[Hashable], needed: Mask, owner: str) -> Indices:

@@ -18,6 +18,7 @@ Place = Callable[[int], str]
 _GAPS = pa.array(cells.GAP_WORDS)
 # A leading zero, more digits than a float holds, or a phone number.
 _CODE = r"^([-+]?0\d[\d.]*|[-+]?\d{16,}|\+\d{7,})$"
+_AS_TEXT = " To copy the column as text, pass it to --categorical or --carry."
 _MAYBE_THOUSANDS = r"^[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})$"
 # Types in which a copied column can be stored without two different cells becoming one.
 _LOSSLESS = {
@@ -52,6 +53,7 @@ class Column:
     role: str | None
     spelling: Numbers | Dates | None = None
     new_spelling: Numbers | None = None
+    expected: str = ""  # a date pattern or a decimal mark, for cells that fit several
     decided: bool = False
     is_whole: bool = True
     padded: bool = False
@@ -107,6 +109,7 @@ class Column:
         """Read cells such as 1,234 by the file's decimal mark."""
         if not self._either_way:
             return
+        decimal = decimal or (self.expected if self.expected in self._either_way else None)
         mark = "," if b"," in text_bytes(raw) else "."
         # Semicolons hint at decimal commas, so there 1.234 beside 987 may well be thousands.
         is_doubtful = mark == "," or (separator == ";" and _count(raw, r"^\s*-?\d+\s*$") > 0)
@@ -121,6 +124,7 @@ class Column:
     def _decide_dates(self, present: pa.Array) -> None:
         dated = present.filter([looks_like_a_date(cell) for cell in present.to_pylist()])
         ways = Dates.spellings_of(dated.unique())
+        ways = [way for way in ways if way.pattern[:2] == self.expected[:2]] or ways
         if not Dates.agree(ways, dated.unique()):
             self.note = "has dates whose day and month could be either way round"
         elif not ways or not self._accepts(len(dated), len(present)):
@@ -182,5 +186,5 @@ class Column:
             raise ValueError(
                 f"Column {self.name!r} holds {kind}, but {place(row)} has "
                 f"{text[row].as_py()[:60]!r}. Correct it, or remove it if it is a row of units or "
-                "totals. To copy the column as text, pass it to --categorical or --carry."
+                f"totals.{'' if self.role == 'numeric' else _AS_TEXT}"
             )

@@ -1,6 +1,6 @@
 """A text file's rows both ways: as typed, and as the values that they stand for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,6 +23,14 @@ class TypedColumns:
     def notes(self) -> list[str]:
         return []
 
+    @property
+    def spellings(self) -> dict[Hashable, str]:
+        """The pattern of each column of dates, and the decimal mark of numbers if it is sure."""
+        return {}
+
+    def expect(self, spellings: Mapping[str, str | None]) -> None:
+        """Where cells could be read in two ways, follow another file's ``spellings``."""
+
     def values(self, raw: pa.RecordBatch, place: Place) -> pa.RecordBatch:
         """Parse a batch for the sampler."""
         return raw
@@ -30,6 +38,10 @@ class TypedColumns:
     def for_output(self, raw: pa.RecordBatch, typing: Typing) -> pa.RecordBatch:
         """Prepare real rows for a text file or a typed one."""
         return raw
+
+    def spell_added(self, column: pa.Array) -> pa.Array:
+        """Give a new column of fractions the file's decimal mark."""
+        return column
 
     def learn_decimals(self, raw: pa.RecordBatch) -> None:
         """Note how many decimals new numbers should have."""
@@ -60,13 +72,27 @@ class TextColumns(TypedColumns):
     def notes(self) -> list[str]:
         return [f"Column {c.name!r} {c.note}." for c in self._columns if c.note]
 
+    @property
+    def spellings(self) -> dict[Hashable, str]:
+        found = {
+            c.name: getattr(c.spelling, "pattern", self._mark) for c in self._columns if c.spelling
+        }
+        return {name: spelling for name, spelling in found.items() if spelling}
+
+    @property
+    def _mark(self) -> str | None:
+        return self._decimal or (next(iter(self._proven)) if len(self._proven) == 1 else None)
+
+    def expect(self, spellings: Mapping[str, str | None]) -> None:
+        for column in self._columns:
+            column.expected = spellings.get(column.name) or ""
+
     def values(self, raw: pa.RecordBatch, place: Place) -> pa.RecordBatch:
         pairs = list(zip(self._columns, raw.columns, strict=True))
         fresh = [(column, cells) for column, cells in pairs if not column.decided]
         self._proven |= {column.decide(cells) for column, cells in fresh} - {None}
-        decimal = self._decimal or (next(iter(self._proven)) if len(self._proven) == 1 else None)
         for column, cells in fresh:
-            column.settle(cells, decimal, self._layout.separator, place)
+            column.settle(cells, self._mark, self._layout.separator, place)
         return self._each(raw, lambda column, cells: column.typed(cells, place))
 
     def for_output(self, raw: pa.RecordBatch, typing: Typing) -> pa.RecordBatch:
@@ -78,6 +104,12 @@ class TextColumns(TypedColumns):
             return cells if typing is Typing.NONE else column.for_output(cells, typing)
 
         return self._each(raw, prepare)
+
+    def spell_added(self, column: pa.Array) -> pa.Array:
+        marks = {self._mark, *(getattr(c.spelling, "decimal", None) for c in self._columns)}
+        if "," not in marks or not pa.types.is_floating(column.type):
+            return column
+        return pc.replace_substring(column.cast(pa.string()), ".", ",")
 
     def learn_decimals(self, raw: pa.RecordBatch) -> None:
         for column, cells in zip(self._columns, raw.columns, strict=True):
