@@ -49,6 +49,14 @@ def test_peaks_reach_new_places_and_the_noise_floor_stays():
         assert np.diff(new[:, ends]).std() == pytest.approx(0.02 * 2**0.5, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    "baseline", [np.linspace(3, 0, 200), 9 * np.exp(-0.5 * ((np.arange(200) - 20) / 4) ** 2)]
+)
+def test_a_continuum_or_a_fixed_line_stays_under_a_moving_peak(baseline):
+    X, y = moving_peaks()
+    assert share_with_one_peak(new_rows(DEFAULT, X + baseline, y) - baseline) >= 0.95
+
+
 @pytest.mark.parametrize("floor", [0, 0.05, 3])
 def test_counts_stay_counts(floor):
     rates, y = moving_peaks(noise=0)

@@ -150,6 +150,6 @@ def _gain(table: Table, axis: Indices, classes: Sequence[Indices], groups: Indic
         if groups is not None and len(first := np.unique(groups[rows], return_index=True)[1]) > 2:
             rows = rows[first]
         signals = _read(table, axis, _few(rows, _MOST_ALIGNED))
-        if len(signals := np.array(list({row.tobytes(): row for row in signals}.values()))) > 1:
-            gains.extend(gain_from_shifts(signals))
-    return float(np.median(gains or [0]))
+        signals = np.array(list({row.tobytes(): row for row in signals}.values()))
+        gains.append(gain_from_shifts(signals, np.median(signals, axis=0))[0])
+    return float(np.average(gains, weights=[min(len(rows), _MOST_ALIGNED) for rows in classes]))

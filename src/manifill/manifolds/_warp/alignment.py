@@ -8,6 +8,7 @@ from manifill._utils.types import Floats, Indices
 
 _EDGE = 3
 N_NEAREST = 3
+_CLEARLY_MORE = 0.15
 
 
 def read_at(signals: Floats, rows: Indices, offsets: Indices) -> Floats:
@@ -51,12 +52,20 @@ def best_lags(signals: Floats, others: Indices, every: int = 1) -> tuple[Indices
     return lags, distances + np.square(used).sum(axis=(1, 2))[:, None]
 
 
-def gain_from_shifts(signals: Floats) -> Floats:
-    """The share of its distance to the nearest others that each row loses when they are aligned.
+def gain_from_shifts(signals: Floats, typical: Floats) -> tuple[float, Floats]:
+    """How much aligning gains, and the baseline that stays in place: ``typical``, or none."""
+    whole, above = _gain(signals), _gain(signals - typical)
+    return (above, typical) if above > whole + _CLEARLY_MORE else (whole, 0 * typical)
+
+
+def _gain(signals: Floats) -> float:
+    """The share of its distance to the nearest others that a row loses when they are aligned.
 
     Even steps choose the others and their lags, and odd steps measure, so noise gains nothing.
     """
     n, even = len(signals), signals[..., ::2]
+    if n < 2:
+        return 0.0
     others = (np.arange(n)[:, None] + np.arange(1, n)) % n
 
     def left(lags: Indices, distances: Floats) -> Floats:
@@ -66,4 +75,5 @@ def gain_from_shifts(signals: Floats) -> Floats:
         return np.sqrt(np.square(moved - signals)[..., 1::2].sum(axis=(0, 2, 3))) + 1e-12
 
     unmoved = [np.square(even[rows] - even).sum(axis=(1, 2)) for rows in others.T]
-    return 1 - left(*best_lags(signals, others, 2)) / left(0 * others, np.transpose(unmoved))
+    ratios = left(*best_lags(signals, others, 2)) / left(0 * others, np.transpose(unmoved))
+    return 1 - float(np.median(ratios))

@@ -13,7 +13,7 @@ from manifill._utils.types import Floats, Indices
 from manifill._utils.validation import check_sizes
 from manifill.manifolds._base import Manifold, ManifoldData, two_of
 from manifill.manifolds._tangent import Tangent
-from manifill.manifolds._warp.alignment import N_NEAREST, best_lags, read_at
+from manifill.manifolds._warp.alignment import N_NEAREST, best_lags, gain_from_shifts, read_at
 
 _N_ALIGNED, _N_PARTNERS = 24, 6
 _PULL, _OWN = 0.25, 0.45  # the three rows' squared weights add to 1, which keeps the noise floor
@@ -72,6 +72,8 @@ class Warp(BaseEstimator):
     ----------
     size_ : float
         The standard deviation of ``d``, in steps, as estimated from the rare rows.
+    baseline_ : ndarray of shape (channels, steps)
+        What stays in place, such as a continuum under a peak that moves. Often zero.
     """
 
     spread: float = 1.0
@@ -89,12 +91,14 @@ class Warp(BaseEstimator):
             self.rest_ = rest
         if not self.axis_.size:
             return self
-        self.signals_ = signals = data.rare.take(self.axis_, axis=1)
+        signals, tried = data.rare.take(self.axis_, axis=1), at_most(n, _TRIAL_ROWS, rng)
+        typical = np.median(np.vstack([data.rare[tried], data.background]), axis=0)[self.axis_]
+        self.baseline_ = gain_from_shifts(signals[tried], typical)[1]
+        self.signals_ = signals = signals - self.baseline_
         near = data.rare_neighbors(_N_ALIGNED, signals.reshape(n, -1))
         lags, distances = best_lags(signals, near)
         nearest = np.arange(n)[:, None], distances.argsort(axis=1)[:, :_N_PARTNERS]
         self.partners_, self.lags_ = near[nearest], lags[nearest]
-        tried = at_most(n, _TRIAL_ROWS, rng)
         has_groups = data.groups is not None and np.ptp(data.groups[tried]) > 0
         groups = data.groups[tried] if data.groups is not None and has_groups else tried
         self.size_ = _best_size(signals[tried], groups, rng)
@@ -112,7 +116,7 @@ class Warp(BaseEstimator):
         for rows, lag, weight in zip(partners.T, lags.T, (own, -own), strict=True):
             warped += (_PULL / 2 + weight) * read_at(self.signals_, rows, offsets + lag[:, None])
         new = np.empty((len(seeds), self.axis_.size + len(self.beside_)))
-        new[:, self.axis_] = warped
+        new[:, self.axis_] = warped + self.baseline_
         parents = [seeds, np.where(partners == seeds[:, None], -1, partners)]
         if len(self.beside_):
             new[:, self.beside_], others = self.rest_.draw(seeds, rng)
