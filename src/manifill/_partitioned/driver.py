@@ -51,7 +51,8 @@ def fit_in_parts(
         check_row_limit(sum(counts.values()))
     sampler, n_rows = clone(sampler), sum(counts.values())
     roles = {**(sampler.columns or {}), **dict.fromkeys(_carried(target, groups), "carry")}
-    gathered, ranges = gather(parts, sampler, counts, target, roles)
+    stored, ranges = gather(parts, sampler, counts, target, roles)
+    gathered = parts.parse(stored)
     table = as_table(X := gathered.values)
     sampler.set_params(columns=row_counters(table, n_rows) | roles | dict(parts.roles))
     if not sampler.reads_every_row:

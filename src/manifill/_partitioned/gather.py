@@ -15,7 +15,7 @@ from manifill._utils.randomness import stream
 from manifill._utils.types import Floats
 from manifill.samplers._strategy import Counts, rows_to_add
 
-GATHERED_BYTES = 2**28
+GATHERED_BYTES = 2**27
 _FEWEST_ROWS = 32
 _GATHER = 3
 
@@ -33,8 +33,8 @@ class _Survey(NamedTuple):
 
 def gather(
     parts: Parts, sampler: Any, counts: Counts, target: Hashable, roles: Any
-) -> tuple[Part, Ranges]:
-    """Return the rows to fit on, and the range of each number column in the whole table.
+) -> tuple[Any, Ranges]:
+    """Return the rows to fit on, as stored, and each number column's range in the whole table.
 
     Bytes are known only once the rows are read, so a table that proves heavy is read again.
     """
@@ -46,7 +46,7 @@ def gather(
     if any(found.rows is None for found in surveys):
         shares = _thinned(shares, counts, [found.sizes for found in surveys])
         surveys = parts.map(partial(survey, shares, np.inf))
-    return parts.parse(parts.concat([found.rows for found in surveys])), _widest(surveys)
+    return parts.concat([found.rows for found in surveys]), _widest(surveys)
 
 
 def _shares(sampler: Any, counts: Counts, n_columns: int) -> Shares:
