@@ -81,7 +81,7 @@ class _HashedParts:
         df = df.toDF(*(f"c{j}" for j in range(len(self.names))))  # Spark parses dots in names
         numbers = [f.name for f in df.schema if isinstance(f.dataType, types.NumericType)]
         texts = [df[name].cast("string") for name in df.drop(*numbers).columns]
-        size = sum(map(_length, texts), functions.lit(8 * len(self.names)))
+        size = functions.octet_length(functions.concat_ws("", *texts)) + 8 * len(self.names)
         self.counts, n_bytes = _count(df, df[self.names.index(target)], size, target)
         # The hash skips nulls, so they are marked.
         key = functions.xxhash64(*numbers, *texts, *(df[name].isNull() for name in df.columns))
@@ -104,10 +104,6 @@ class _HashedParts:
 
     def parse(self, stored: Any) -> Part:
         return Part(0, stored, stored)
-
-
-def _length(text: Any) -> Any:
-    return functions.coalesce(functions.octet_length(text), functions.lit(0)).cast("long")
 
 
 def _count(df: Any, labels: Any, size: Any, target: str) -> tuple[dict[Any, int], int]:
