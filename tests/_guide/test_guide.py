@@ -193,3 +193,17 @@ def test_any_table_gets_exact_counts_and_true_marks(n_rare, n_others, n_columns,
     assert labels.tolist() == [1] * (n_others - n_rare)
     np.testing.assert_array_equal(y[sampler.parents_[:, 0]] == 0, sampler.lookalikes_)
     assert ((new >= X.min(axis=0)) & (new <= X.max(axis=0))).all()
+
+
+def test_many_rare_rows_take_short_steps_that_rounding_does_not_undo():
+    X, y = blobs(200, 1000, 4, shift=2)
+    X[:, 0] = X[:, 0].round()
+
+    def moves(**settings):
+        sampler = ManifoldSampler(random_state=0, **settings)
+        new = sampler.fit_resample(X, y)[0][len(y) :]
+        return np.abs(new - X[sampler.parents_[:, 0]])[~sampler.lookalikes_].mean(axis=0)
+
+    ratios = moves() / moves(guide=None)
+    assert ratios[0] > 0.8
+    assert (ratios[1:] < 0.3).all()

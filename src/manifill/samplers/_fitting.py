@@ -19,6 +19,7 @@ from manifill.samplers._generator import Block, RowGenerator
 from manifill.samplers._rare_class import RareClass
 
 _TRIAL_STEPS = 256
+_ENOUGH_RARE_ROWS, _LEAST_REACH, _NARROW_REACH = 50, 0.2, 0.02
 
 
 def _warn_if_tiny(label: Hashable, rows: Floats) -> None:
@@ -95,20 +96,27 @@ class ClassFitter:
         guide = Guide.fit(sample.table, is_rare, roles, self.groups, classifier, rng, self.n_jobs)
         if guide is None:
             return rare
-        candidates, narrow = Candidates.of(guide, sample, bounds), self._narrow(rare, guide, rng)
+        candidates, reach = Candidates.of(guide, sample, bounds), self._reach(rare, guide, rng)
         return replace(
             rare,
-            narrow=narrow,
-            narrow_seeds=sample.matrix(rare.in_sample)[:, narrow],
+            reach=reach,
+            starts=sample.matrix(rare.in_sample) if (reach < 1).any() else None,
             candidates=candidates,
             lookalikes=candidates.lookalikes(sample, is_rare, n_wanted, rng, self.n_jobs),
         )
 
-    def _narrow(self, rare: RareClass, guide: Guide, rng: np.random.Generator) -> Indices:
-        """Try some steps, and find the numeric columns in which they leave the class."""
+    def _reach(self, rare: RareClass, guide: Guide, rng: np.random.Generator) -> Floats:
+        """Cut steps in the columns where trial steps leave the class.
+
+        Many rare rows outline their class themselves, so that a long step in any column blurs it.
+        """
         generator, rows = self.generator({0: rare}).pooled(0)
         seeds = as_table(self.sample.table.take(rows).native)
         trial, _ = generator.make([Block(0, 0, _TRIAL_STEPS)], as_seed(rng), seeds, False, 1)
         stepped = as_table(trial.finish())
         found = guide.narrow_columns(self.sample.table, rows[trial.sources.seeds], stepped)
-        return np.flatnonzero(np.isin(generator.columns, found))
+        rises = np.diff(np.sort(self.sample.matrix(rare.in_sample[:_TRIAL_STEPS]), axis=0), axis=0)
+        # In a column of few values, rounding would undo a short step.
+        least = np.maximum(3 * rises.min(axis=0, where=rises > 0, initial=1), _LEAST_REACH)
+        usual = np.maximum((_ENOUGH_RARE_ROWS / len(rare.rows)) ** 2, least).clip(max=1)
+        return np.where(np.isin(generator.columns, found), _NARROW_REACH, usual)

@@ -12,15 +12,13 @@ from manifill._utils.types import Floats, Indices
 from manifill.manifolds import Manifold
 from manifill.samplers._crossover import Crossover
 
-_SHORT_STEP = 0.02
-
 
 @dataclass(frozen=True)
 class RareClass:
     """Seeds count within the class. ``rows`` finds them in the table, ``in_sample`` in the sample.
 
     ``order`` shuffles them. ``manifold`` is None when there is no numeric column to draw.
-    Steps are short in the ``narrow`` columns, where the seeds hold ``narrow_seeds``.
+    A guide may cut each column's step to its share ``reach``, from the seeds' ``starts``.
     """
 
     rows: Indices
@@ -28,8 +26,8 @@ class RareClass:
     order: Indices
     manifold: Manifold | None
     crossover: Crossover | None
-    narrow: Indices | None = None
-    narrow_seeds: Floats | None = None
+    reach: Floats | None = None
+    starts: Floats | None = None
     lookalikes: Lookalikes | None = None
     candidates: Candidates | None = None
 
@@ -49,9 +47,8 @@ class RareClass:
             raise ValueError(f"{name}.draw returned rows of shape {points.shape}, not {expected}.")
         if not np.isfinite(points).all():
             raise ValueError(f"{name}.draw returned NaN or infinity.")
-        if self.narrow_seeds is not None and self.narrow_seeds.size:
-            start = self.narrow_seeds[seeds]
-            points[:, self.narrow] = start + _SHORT_STEP * (points[:, self.narrow] - start)
+        if self.reach is not None and self.starts is not None:
+            points = points + (1 - self.reach) * (self.starts[seeds] - points)
         return points, parents.reshape(len(seeds), -1)
 
     def sources(self, seeds: Indices, turns: Indices) -> tuple[Sources, Indices]:
