@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+import charts
 import numpy as np
-import pandas as pd
 import runner
-from protocol import METRICS, classifiers, differences, field_split, measure, with_interval
+from protocol import classifiers, differences, field_split, measure
 from samplers import resample
 from sklearn.utils.class_weight import compute_sample_weight
 from tasks import suite
 
-METHODS = ["none", "class weights", "SMOTE", "MGS", "manifill", "manifill, no guide"]
+METHODS = ["none", "class weights", "SMOTE", "MGS", "manifill, no guide", "manifill"]
 _WITH_CATEGORIES = {"SMOTE": "SMOTENC", "MGS": "mgs-grf"}
 
 
@@ -53,12 +53,6 @@ def score(data: Path, task: str, seed: int, method: str, models: str) -> list[ru
     ]
 
 
-def lift_table(results: pd.DataFrame) -> pd.DataFrame:
-    methods = results["method"].unique()[1:]
-    lifts = {name: differences(results, name, "none").apply(with_interval) for name in methods}
-    return pd.DataFrame(lifts).T[METRICS].rename_axis("sampler")
-
-
 def main() -> None:
     parser = runner.parser(__doc__)
     parser.add_argument("--splits", type=int, default=3)
@@ -68,16 +62,20 @@ def main() -> None:
     for models in options.models:
         jobs = (
             {"task": task, "seed": seed, "method": method, "models": models}
+            for method in ["none", *options.methods]
             for task in suite(options.data, "field")
             for seed in range(options.splits)
-            for method in ["none", *options.methods]
         )
         results = runner.run("field", score, jobs, options)
-        runner.show(f"Lift on the field tables, {models} classifiers", lift_table(results))
-        for name, rows in results.groupby("classifier", sort=False):
-            runner.show(name, lift_table(rows))
+        found = {
+            name: {method: differences(rows, method, "none") for method in options.methods}
+            for name, rows in [*results.groupby("classifier", sort=False), ("mean", results)]
+        }
+        runner.show(f"Lift for the {models} classifiers", charts.table(found))
         trees = results[results["classifier"] != "logistic"]
         runner.show("manifill by table, for trees", differences(trees, "manifill", "none"))
+        del found["mean"]
+        charts.chart(f"field-{models}.png", found, options.methods[::-1])
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE, SMOTENC, RandomOverSampler
+from imblearn.over_sampling import SMOTE, SMOTENC
 from protocol import Split
 
 import manifill
-from manifill import baselines, manifolds
+from manifill import baselines
 
 Rows = tuple[np.ndarray, np.ndarray]
 
@@ -19,11 +19,8 @@ OURS: dict[str, Callable[[], Any]] = {
     "manifill, no guide": lambda: manifill.ManifoldSampler(guide=None),
     **{
         name: lambda name=name: manifill.ManifoldSampler(name)
-        for name in ("tangent", "pca", "autoencoder", "kernel-pca", "lle", "isomap")
+        for name in ("pca", "autoencoder", "kernel-pca", "lle", "isomap")
     },
-    "autoencoder, training error": lambda: manifill.ManifoldSampler(
-        manifolds.Autoencoder(selection="training")
-    ),
     "mdote": manifill.MDOTE,
     "mwmote": baselines.MWMOTE,
     "kernel-density": baselines.KernelDensitySampler,
@@ -95,9 +92,6 @@ def resample(method: str, split: Split, seed: int) -> Rows:
     """A peer's name ends in "/raw" or "/standardised", for the input that it is given."""
     if method == "none":
         return split.standardise(split.raw), split.y
-    if method == "copies":
-        copier = RandomOverSampler(random_state=seed)
-        return copier.fit_resample(split.standardise(split.raw), split.y)
     if method in OURS:
         sampler = OURS[method]().set_params(random_state=seed, n_jobs=1)
         table, y = sampler.fit_resample(split.train, split.y)

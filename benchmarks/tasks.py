@@ -17,15 +17,6 @@ SIMULATED = {
 # Tasks beyond tasks.json: a file and its rare labels, against the rest of the file.
 _ONE_AGAINST_REST = {
     "digits": [("images/mnist-5k", "4"), ("images/mnist-5k", "8")],
-    "large": [
-        ("uci/letter", "AEIOU"),
-        ("uci/optdigits", "38"),
-        ("uci/pendigits", "1"),
-        ("uci/satimage", "1"),
-        ("uci/satimage", "3"),
-        ("uci/satimage", "7"),
-        ("uci/waveform-5000", "0"),
-    ],
 }
 _MULTICLASS = ("ctg", "pendigits", "satimage", "segment", "vehicle", "waveform-5000", "wine")
 
