@@ -92,9 +92,8 @@ class Comparison:
         chosen, best = unbeaten if winner.has_skill else NONE, validation.models[winner.line]
         budgets = _budgets(validation, folds, winner.outcomes)
         catch = budgets[budgets["chosen"]].iloc[0].to_dict()
-        labels = validation.classes[validation.rare].tolist()
         return cls(
-            decision=verdict.in_cases(catch, winner.has_skill, goal, labels),
+            decision=verdict.in_cases(catch, winner, validation),
             verdict=f"{verdict.on_resampling(table, chosen, validation)} "
             + verdict.on_the_best_model(winner, validation),
             recommended=chosen,
@@ -229,9 +228,9 @@ def _budgets(
     if goal.cost:
         flags[0] = np.concatenate([outcome.flags for outcome in picked])
     budgets = {
-        "reviewed": flags.mean(axis=1).round(10),
+        "reviewed": flags.mean(axis=1),
         "caught": 100 * (flags @ is_rare) / is_rare.sum(),
         "false_alarms": 100 * (flags @ ~is_rare) / is_rare.sum(),
         "chosen": np.arange(len(shares)) == 0,
     }
-    return pd.DataFrame(budgets).sort_values("reviewed", ignore_index=True)
+    return pd.DataFrame(budgets).round(8).sort_values("reviewed", ignore_index=True)

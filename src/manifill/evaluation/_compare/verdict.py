@@ -1,12 +1,13 @@
 """What a comparison found, in words."""
 
 import pandas as pd
+from scipy.stats import binomtest
 
 from manifill._splits import units_per_class
 from manifill.evaluation._compare.cross_validation import CrossValidation, Line
 from manifill.evaluation._compare.pair import NONE
 from manifill.evaluation._compare.winner import Winner
-from manifill.evaluation._metrics import METRICS, Goal
+from manifill.evaluation._metrics import METRICS
 
 # An interval wider than this could hide a gain that anyone would want.
 _TOO_WIDE = 0.1
@@ -53,11 +54,16 @@ def on_the_best_model(winner: Winner, validation: CrossValidation) -> str:
     )
 
 
-def in_cases(catch: dict[str, float], has_skill: bool, goal: Goal, labels: list[str]) -> str:
+def in_cases(catch: dict[str, float], winner: Winner, validation: CrossValidation) -> str:
     """Say what the best model does for the user."""
-    rare = " or ".join(map(repr, labels))
-    if not has_skill:
+    goal = validation.goal
+    rare = " or ".join(map(repr, validation.classes[validation.rare].tolist()))
+    if not winner.has_skill:
         return f"These rows show no reliable way to tell which cases are {rare}."
+    n_rare = int(winner.counts[validation.rare].sum())
+    low, high = binomtest(round(n_rare * catch["caught"] / 100), n_rare).proportion_ci(
+        0.95, "wilson"
+    )
     share = f"{100 * catch['reviewed']:.3g}%"
     how = (
         f"Where a false alarm costs {goal.cost[0]:g} and a miss {goal.cost[1]:g}, review the "
@@ -67,7 +73,8 @@ def in_cases(catch: dict[str, float], has_skill: bool, goal: Goal, labels: list[
     )
     return (
         f"{how} Of 100 cases of {rare}, {catch['caught']:.0f} are then caught, at "
-        f"{catch['false_alarms']:,.0f} false alarms."
+        f"{catch['false_alarms']:,.0f} false alarms. The true catch may be {100 * low:.0f} to "
+        f"{100 * high:.0f}."
     )
 
 

@@ -21,13 +21,15 @@ class Winner:
     ----------
     outcomes : on each fold, that of the line which the other folds' rows would have picked.
     expected : their mean, which is free of the luck that made ``line`` the best.
-    has_skill : whether their ROC AUC is clearly above a half.
+    counts : each class's different rows or groups among those scored.
+    has_skill : whether the outcomes' ROC AUC is clearly above a half.
     plain : the best line with no remedy at all, unless the winner clearly beats it.
     """
 
     line: Line
     outcomes: list[Outcome]
     expected: Interval
+    counts: Indices
     has_skill: bool
     plain: Line | None
 
@@ -56,12 +58,13 @@ class Winner:
 
         scored = validation.splitter.take(np.unique(np.concatenate(tests)))
         areas = np.array([outcome.metrics["roc_auc"] for outcome in picked])
-        has_skill = _beats_chance(areas, units_per_class(scored.codes, scored.units), test_ratio)
+        counts = units_per_class(scored.codes, scored.units)
+        has_skill = _beats_chance(areas, counts, test_ratio)
 
         plain = max((i for i in range(len(lines)) if lines[i][0] == NONE), key=gains.mean(0).item)
         lead = corrected_interval(gains[:, best] - gains[:, plain], test_ratio, len(lines))
         rival = None if best == plain or lead.low > 0 else lines[plain]
-        return cls(line, picked, expected, has_skill, rival)
+        return cls(line, picked, expected, counts, has_skill, rival)
 
 
 def _picks(gains: Floats, tests: list[Indices]) -> Indices:
