@@ -143,7 +143,7 @@ def test_three_classes_are_caught_together(aim):
     y[:30], X[:30] = 2, X[:30] * 0.3 - 3
     result = compare(X, y, **aim)
     assert result.pairs["error"].isna().all()
-    assert "cases of 2 or 1" in result.decision
+    assert "cases of class 2 or 1" in result.decision
     assert result.budgets.query("chosen")["caught"].item() > 80
 
 

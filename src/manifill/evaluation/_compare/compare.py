@@ -31,7 +31,8 @@ from manifill.models import OversampledClassifier
 from manifill.models._splitting import Split, check_classes, examine, splits
 from manifill.samplers import ManifoldSampler
 
-_ROWS_THAT_NEED_NO_REPEATS = 5000
+# Past this many rows, folds need no repeats, and a model fewer folds of its own.
+_MANY_ROWS = 5000
 
 
 def compare(
@@ -111,19 +112,22 @@ def compare(
     if methods is None:
         signal = Signal.find(table, [min(target.rows, key=len)], roles)
         methods = ["tangent", "pca", *["warp"] * bool(signal and signal.is_clear)]
-    models = _models(X, methods, classifiers, roles, goal, seed)
+    models = _models(table, methods, classifiers, roles, goal, seed)
     classes, given = np.array(target.classes), {"groups": groups, "time": time}
     validation = CrossValidation(table.given, classes, splitter, given, roles, models, goal, seed)
     return Comparison.of(validation, folds, _run(validation, folds, n_jobs, progress))
 
 
 def _models(
-    X: Any, methods: Any, classifiers: Any, columns: Overrides, goal: Goal, seed: int
+    table: Table, methods: Any, classifiers: Any, columns: Overrides, goal: Goal, seed: int
 ) -> dict[Line, Any]:
     """Pair each method with each classifier, simplest first. Whole models come last."""
-    given = _named(OversampledClassifier() if classifiers is None else classifiers, ())
+    default = OversampledClassifier(cv=3 if table.n_rows > _MANY_ROWS else 5)
+    given = _named(default if classifiers is None else classifiers, ())
     whole = {name: m for name, m in given.items() if isinstance(m, OversampledClassifier)}
-    paired = {name: m for name, m in given.items() if name not in whole} or default_classifiers(X)
+    paired = {name: m for name, m in given.items() if name not in whole} or default_classifiers(
+        table.native
+    )
     remedies = {name: name for name in BASELINES} | {
         name: make_sampler(method) if isinstance(method, str) else method
         for name, method in _named(methods, [*BASELINES, *whole]).items()
@@ -191,7 +195,7 @@ def _folds(
     if not isinstance(cv, Integral) or splitter.times is not None:
         n_repeats = 1  # a repeat would have the same folds, and narrow the intervals for nothing
     elif n_repeats is None:
-        n_repeats = 3 if table.n_rows <= _ROWS_THAT_NEED_NO_REPEATS else 1
+        n_repeats = 3 if table.n_rows <= _MANY_ROWS else 1
     folds = [fold for _ in range(n_repeats) for fold in splits(cv, table, splitter, rng)]
     if not folds:
         label = target.classes[units_per_class(target.codes, splitter.units).argmin()]

@@ -44,7 +44,7 @@ Answer = Callable[[Any, Any], Floats]
 
 
 class EncodedRows:
-    """Real training rows. Pairs that are fitted on them in turn share an encoder and a draw."""
+    """Real training rows. Pairs that are fitted on them in turn share what work they can."""
 
     def __init__(
         self, table: Table, classes: Any, splitter: Splitter, columns: Overrides, seed: int
@@ -55,6 +55,7 @@ class EncodedRows:
         self.encoder.fit_real(table.given, self.codes, splitter.groups)
         self._real = self.encoder.transform(table.given, sources=slice(None)), self.codes
         self._method, self._drawn = NONE, self._real
+        self._plain: list[tuple[Any, Any]] = []
 
     @cached_property
     def folds(self) -> list[tuple["EncodedRows", Indices]]:
@@ -71,6 +72,13 @@ class EncodedRows:
         ]
 
     def fit(self, classifier: Any, method: Any) -> Any:
+        if method not in (NONE, THRESHOLD):
+            return self._fit(classifier, method)
+        if not any(known is classifier for known, _ in self._plain):
+            self._plain.append((classifier, self._fit(classifier, NONE)))
+        return next(fitted for known, fitted in self._plain if known is classifier)
+
+    def _fit(self, classifier: Any, method: Any) -> Any:
         if method != self._method:
             self._drawn, self._method = self._draw(method), method
         (X, y), model = self._drawn, seeded(classifier, self.seed)

@@ -7,10 +7,9 @@ from manifill._splits import units_per_class
 from manifill.evaluation._compare.cross_validation import CrossValidation, Line
 from manifill.evaluation._compare.pair import NONE
 from manifill.evaluation._compare.winner import Winner
-from manifill.evaluation._metrics import METRICS
+from manifill.evaluation._metrics import LOSSES, METRICS
 
-# An interval wider than this could hide a gain that anyone would want.
-_TOO_WIDE = 0.1
+_WORTHWHILE = 0.05  # a gain that anyone would want
 _TOO_FEW = 15
 
 
@@ -31,8 +30,8 @@ def on_resampling(table: pd.DataFrame, chosen: str, validation: CrossValidation)
         )
     n_plain = sum(method == NONE for method, _ in validation.models)
     plain = "the plain model's" if n_plain == 1 else "the plain models' mean"
-    widest = (table[f"{metric}_high"] - table[f"{metric}_low"]).max()
-    if counts.min() < _TOO_FEW or (widest > _TOO_WIDE and metric != "cost"):
+    hope = -table[f"{metric}_low"].min() if metric in LOSSES else table[f"{metric}_high"].max()
+    if counts.min() < _TOO_FEW or (hope > _WORTHWHILE and metric != "cost"):
         return (
             f"Do not resample for now: {rarest} are too few to tell whether any method improves "
             f"on {plain} {name} of {row[metric]:.3f}."
@@ -59,7 +58,7 @@ def in_cases(catch: dict[str, float], winner: Winner, validation: CrossValidatio
     goal = validation.goal
     rare = " or ".join(map(repr, validation.classes[validation.rare].tolist()))
     if not winner.has_skill:
-        return f"These rows show no reliable way to tell which cases are {rare}."
+        return f"These rows show no reliable way to tell which cases are of class {rare}."
     n_rare = int(winner.counts[validation.rare].sum())
     low, high = binomtest(round(n_rare * catch["caught"] / 100), n_rare).proportion_ci(
         0.95, "wilson"
@@ -72,7 +71,7 @@ def in_cases(catch: dict[str, float], winner: Winner, validation: CrossValidatio
         else f"Review the {share} of cases that the best model scores highest."
     )
     return (
-        f"{how} Of 100 cases of {rare}, {catch['caught']:.0f} are then caught, at "
+        f"{how} Of 100 cases of class {rare}, {catch['caught']:.0f} are then caught, at "
         f"{catch['false_alarms']:,.0f} false alarms. The true catch may be {100 * low:.0f} to "
         f"{100 * high:.0f}."
     )
