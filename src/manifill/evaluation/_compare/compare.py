@@ -19,10 +19,12 @@ from manifill._utils.randomness import as_seed, stream
 from manifill._utils.types import Seed
 from manifill._utils.validation import check_counts
 from manifill.evaluation._compare.cross_validation import (
+    MANY_ROWS,
     CrossValidation,
     Line,
     Outcome,
     default_classifiers,
+    default_model,
 )
 from manifill.evaluation._compare.pair import BASELINES, Pair
 from manifill.evaluation._compare.result import Comparison
@@ -30,9 +32,6 @@ from manifill.evaluation._metrics import Goal
 from manifill.models import OversampledClassifier
 from manifill.models._splitting import Split, check_classes, examine, splits
 from manifill.samplers import ManifoldSampler
-
-# Past this many rows, folds need no repeats, and a model fewer folds of its own.
-_MANY_ROWS = 5000
 
 
 def compare(
@@ -122,8 +121,7 @@ def _models(
     table: Table, methods: Any, classifiers: Any, columns: Overrides, goal: Goal, seed: int
 ) -> dict[Line, Any]:
     """Pair each method with each classifier, simplest first. Whole models come last."""
-    default = OversampledClassifier(cv=3 if table.n_rows > _MANY_ROWS else 5)
-    given = _named(default if classifiers is None else classifiers, ())
+    given = _named(default_model(table.n_rows, columns) if classifiers is None else classifiers, ())
     whole = {name: m for name, m in given.items() if isinstance(m, OversampledClassifier)}
     paired = {name: m for name, m in given.items() if name not in whole} or default_classifiers(
         table.native
@@ -195,7 +193,7 @@ def _folds(
     if not isinstance(cv, Integral) or splitter.times is not None:
         n_repeats = 1  # a repeat would have the same folds, and narrow the intervals for nothing
     elif n_repeats is None:
-        n_repeats = 3 if table.n_rows <= _MANY_ROWS else 1
+        n_repeats = 3 if table.n_rows <= MANY_ROWS else 1
     folds = [fold for _ in range(n_repeats) for fold in splits(cv, table, splitter, rng)]
     if not folds:
         label = target.classes[units_per_class(target.codes, splitter.units).argmin()]

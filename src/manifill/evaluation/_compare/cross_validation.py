@@ -26,8 +26,12 @@ from manifill._utils.parallel import threads_worth
 from manifill._utils.types import Floats, Indices
 from manifill.evaluation._compare.pair import EncodedRows, Pair
 from manifill.evaluation._metrics import Goal, named_score, reviewed, score
+from manifill.models import OversampledClassifier
+from manifill.samplers import ManifoldSampler
 
 Line = tuple[str, str]  # the names of a method and a classifier
+# Past this many rows the folds are not repeated, and the slowest models are lighter.
+MANY_ROWS = 5000
 
 
 def default_classifiers(X: Any) -> dict[str, Any]:
@@ -39,11 +43,18 @@ def default_classifiers(X: Any) -> dict[str, Any]:
         boosting = HistGradientBoostingClassifier(
             max_iter=50, learning_rate=0.2, max_bins=63, early_stopping=False
         )
+    forest = ExtraTreesClassifier(60, min_samples_leaf=2, bootstrap=True, oob_score=True)
     return {
         "linear": LogisticRegression(max_iter=1000),
-        "forest": ExtraTreesClassifier(60, min_samples_leaf=2, bootstrap=True, oob_score=True),
+        "forest": forest.set_params(max_samples=0.4 if X.shape[0] > MANY_ROWS else None),
         "boosting": boosting,
     }
+
+
+def default_model(n_rows: int, columns: Overrides) -> OversampledClassifier:
+    if n_rows <= MANY_ROWS:
+        return OversampledClassifier()
+    return OversampledClassifier(sampler=ManifoldSampler(guide=None, columns=columns), cv=3)
 
 
 class Outcome(NamedTuple):

@@ -8,7 +8,7 @@ from manifill._utils.randomness import at_most, stream
 from manifill.evaluation._compare.cross_validation import CrossValidation, Line
 from manifill.models._splitting import Split
 
-_MOST_PARTS, _ENOUGH_RARE, _MOST_ROWS, _MOST_FOLDS = 64, 50, 200, 5
+_MOST_PARTS, _ENOUGH_RARE, _MOST_ROWS, _MOST_FOLDS = 64, 30, 200, 3
 
 
 def importances(validation: CrossValidation, line: Line, folds: list[Split]) -> dict[str, float]:
