@@ -97,7 +97,8 @@ def test_the_luck_of_the_pick_is_taken_out():
 
 def test_a_budget_catches_on_new_rows_what_was_promised():
     X, y = blobs(150, 2850, 2)
-    result = compare(X, y, budget=0.03)
+    result = compare(X, y, budget=np.float64(0.03))
+    assert "budget=0.03," in result.code
     flagged = result.estimator.fit(X, y).predict(X_NEW)
     promised = result.budgets[result.budgets["chosen"]].iloc[0]
     assert flagged.mean() == pytest.approx(0.03, abs=0.005)

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+import numpy as np
 from sklearn import config_context
 
 
@@ -10,7 +11,8 @@ def write_code(model: Any, given: dict[str, Any]) -> str:
     """``given`` holds the arguments of ``fit``. Those that are arrays appear by their names."""
     parts = [model, *model.get_params().values()]
     imports = {_import(type(part)) for part in parts if hasattr(part, "get_params")}
-    with config_context(print_changed_only=True):
+    # The legacy style writes 0.1 for np.float64(0.1).
+    with config_context(print_changed_only=True), np.printoptions(legacy="1.25"):
         source = " ".join(line.strip() for line in model.__repr__(N_CHAR_MAX=10**6).splitlines())
     more = "".join(
         f", {name}={repr(value) if isinstance(value, str | int) else name}"

@@ -63,6 +63,8 @@ def in_cases(catch: dict[str, float], winner: Winner, validation: CrossValidatio
     low, high = binomtest(round(n_rare * catch["caught"] / 100), n_rare).proportion_ci(
         0.95, "wilson"
     )
+    if not goal.cost:  # no more can be caught than are reviewed
+        high = min(high, (catch["caught"] + catch["false_alarms"]) / 100)
     share = f"{100 * catch['reviewed']:.3g}%"
     how = (
         f"Where a false alarm costs {goal.cost[0]:g} and a miss {goal.cost[1]:g}, review the "
