@@ -63,11 +63,13 @@ class CsvReader(RecordReader):
         def on_wrong_width(row: Any) -> str:
             return "skip" if is_blank(row.text.split(layout.separator)) else "error"
 
+        # Arrow reads 32 blocks ahead, so they grow for many columns but hardly for long cells.
+        wanted = max(512 * min(self._row_bytes, 32 * len(keys)), 4 * self._row_bytes)
         reading = pyarrow.csv.ReadOptions(
             column_names=keys,
             skip_rows=layout.last_line,
             encoding=self._file.encoding,
-            block_size=int(np.clip(512 * self._row_bytes, 4 * MAX_CELL_BYTES, BATCH_BYTES)),
+            block_size=int(np.clip(wanted, 4 * MAX_CELL_BYTES, BATCH_BYTES)),
             use_threads=False,
         )
         parsing = pyarrow.csv.ParseOptions(
