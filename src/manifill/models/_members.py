@@ -16,11 +16,11 @@ from manifill._utils.randomness import as_seed, at_most
 from manifill._utils.types import Floats, Indices, Mask
 from manifill.models._steps import Cosines, Linear, Ramps, Rotate, Select, Step, Trees
 
-_MOST_RARE = 2000
+_MOST_RANKED, _MOST_RARE_IN_A_TREE = 2000, 1000
 _N_BATCHES, _TREES_PER_BATCH = 4, 12
 _N_RAMPS, _N_COSINES = 6, 1024
 # Trees grow with the class from this many rare rows on.
-_SMALL_CLASS = 300
+_SMALL_CLASS, _MOST_GROWTH = 300, 2.5
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Rows:
 
     def relevant(self, most: int, rng: np.random.Generator) -> tuple[Select, Self]:
         """Keep the ``most`` columns in which the class differs most from the rest."""
-        sample = self.sample(_MOST_RARE, _MOST_RARE, rng)
+        sample = self.sample(_MOST_RANKED, _MOST_RANKED, rng)
         select = Select(most_relevant(sample.X, sample.is_rare, most))
         return select, self.after(select)
 
@@ -95,7 +95,7 @@ def kernel_ridge(rows: Rows, rng: np.random.Generator) -> list[Step]:
 def extra_trees(rows: Rows, rng: np.random.Generator) -> list[Step]:
     """Each batch of trees sees its own sample of the rows."""
     select, rows = rows.relevant(128, rng)
-    (rare, others), size = rows.sides, min(len(rows.sides[0]), _MOST_RARE)
+    (rare, others), size = rows.sides, min(len(rows.sides[0]), _MOST_RARE_IN_A_TREE)
     forest = ExtraTreesClassifier(
         criterion="entropy",
         min_samples_leaf=1 + size // _SMALL_CLASS,
@@ -110,7 +110,7 @@ def extra_trees(rows: Rows, rng: np.random.Generator) -> list[Step]:
 
 
 def boosted_trees(rows: Rows, rng: np.random.Generator) -> list[Step]:
-    growth = float(np.clip(rows.n_rare / _SMALL_CLASS, 1, 25)) ** 0.5
+    growth = min(max(rows.n_rare / _SMALL_CLASS, 1) ** 0.5, _MOST_GROWTH)
     select, rows = rows.relevant(round(64 * growth), rng)
     model = seeded(BOOSTING, as_seed(rng)).set_params(
         max_iter=round(BOOSTING.max_iter * growth),
@@ -124,6 +124,8 @@ def rotated(member: Member) -> Member:
     """Let trees also cut across the principal axes of the most relevant columns."""
 
     def fit(rows: Rows, rng: np.random.Generator) -> list[Step]:
+        if rows.n_rare > _MOST_RARE_IN_A_TREE:  # with so many, plain trees do better
+            return member(rows, rng)
         select, relevant = rows.relevant(16, rng)
         centred = relevant.X - relevant.X.mean(axis=0, dtype=float)
         variances, axes = np.linalg.eigh(centred.T @ centred)
