@@ -37,7 +37,7 @@ def test_a_classifier_gets_the_shape_that_was_given():
     heights = FunctionTransformer(np.max, kw_args={"axis": 2})
     model = manifill.OversampledClassifier(make_pipeline(heights, LogisticRegression()))
     assert (model.set_params(random_state=0).fit(X, Y).predict(X) == Y).mean() > 0.9
-    with pytest.raises(ValueError, match="lacks the column"):
+    with pytest.raises(ValueError, match=r"shape \(40, 3\), but .* needs \(3, 40\)"):
         model.predict(X.transpose(0, 2, 1))
 
 
