@@ -3,20 +3,10 @@
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import make_pipeline
-from sklearn.base import clone
 from sklearn.manifold import LocallyLinearEmbedding
-from sklearn.model_selection import (
-    RepeatedStratifiedKFold,
-    TunedThresholdClassifierCV,
-    cross_validate,
-)
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
-from manifill import ManifoldSampler, OversampledClassifier
-from manifill.evaluation._compare.cross_validation import default_classifiers
 from manifill.manifolds import Autoencoder
 
 
@@ -56,23 +46,3 @@ def mdote(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     seeds = rng.integers(len(rare), size=n_new)
     ends = rare[partners[seeds, rng.integers(5, size=n_new)]]
     return np.vstack([X, rare[seeds] + rng.random((n_new, 1)) * (ends - rare[seeds])])
-
-
-def compare(X: Any, y: np.ndarray) -> list[Any]:
-    """The 19 models of ``compare``, on 5 x 3 folds and every core."""
-    scoring = ["roc_auc", "average_precision", "balanced_accuracy", "recall", "precision"]
-    folds, results = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0), []
-    scoring.append("neg_brier_score")
-    for model in default_classifiers(X).values():
-        for steps in (
-            [model],
-            [clone(model).set_params(class_weight="balanced")],
-            [TunedThresholdClassifierCV(model, cv=3)],
-            [SMOTE(), model],
-            [ManifoldSampler(n_jobs=1), model],
-            [ManifoldSampler("pca", n_jobs=1), model],
-        ):
-            pipeline = make_pipeline(StandardScaler(), *steps)
-            results.append(cross_validate(pipeline, X, y, cv=folds, scoring=scoring, n_jobs=-1))
-    whole = cross_validate(OversampledClassifier(), X, y, cv=folds, scoring=scoring, n_jobs=-1)
-    return [*results, whole]

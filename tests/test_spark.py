@@ -19,6 +19,7 @@ from tests.support import blobs
 
 ROOT = Path(__file__).parent.parent
 pytestmark = [
+    pytest.mark.xdist_group("spark"),  # one JVM
     pytest.mark.filterwarnings("ignore::ResourceWarning"),  # PySpark leaves sockets to finalisers
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
 ]

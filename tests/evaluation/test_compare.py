@@ -41,7 +41,7 @@ def test_oversampling_is_recommended_where_it_clearly_helps():
         n_splits=10,
     )
     assert result.recommended in ("SMOTE", "tangent")
-    assert result.verdict.startswith(f"Use {result.recommended}")
+    assert f". Use {result.recommended}: " in result.verdict
 
 
 def test_the_simplest_of_equals_is_recommended():

@@ -31,7 +31,7 @@ def compare(
     cv: Annotated[int, Option(min=2, metavar="N", help="The number of folds.")] = 5,
     repeats: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Of the folds.  [default: 3 up to 5,000 rows, else 1]"),
+        Option(min=1, metavar="N", help="Of the folds.  [default: 1 to 3, by the rows]"),
     ] = None,
     time: options.Time = None,
     no_time: options.NoTime = False,

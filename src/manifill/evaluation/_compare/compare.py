@@ -20,6 +20,7 @@ from manifill._utils.types import Seed
 from manifill._utils.validation import check_counts
 from manifill.evaluation._compare.cross_validation import (
     MANY_ROWS,
+    SOME_ROWS,
     CrossValidation,
     Line,
     Outcome,
@@ -89,8 +90,8 @@ def compare(
     columns : dict, optional
         Roles that replace the inferred ones.
     n_splits, n_repeats : int
-        The folds shrink to fit a tiny class. They are repeated 3 times up to 5,000 rows,
-        unless they are cut by time.
+        The folds shrink to fit a tiny class. They are made three times up to 1,000 rows and twice
+        up to 5,000, unless they are cut by time.
     random_state : int, RandomState, Generator or None
         Seeds the folds, and every sampler and classifier that has no seed.
     n_jobs : int or None, default=-1
@@ -193,7 +194,7 @@ def _folds(
     if not isinstance(cv, Integral) or splitter.times is not None:
         n_repeats = 1  # a repeat would have the same folds, and narrow the intervals for nothing
     elif n_repeats is None:
-        n_repeats = 3 if table.n_rows <= MANY_ROWS else 1
+        n_repeats = 1 + (table.n_rows <= MANY_ROWS) + (table.n_rows <= SOME_ROWS)
     folds = [fold for _ in range(n_repeats) for fold in splits(cv, table, splitter, rng)]
     if not folds:
         label = target.classes[units_per_class(target.codes, splitter.units).argmin()]

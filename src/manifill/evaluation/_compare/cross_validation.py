@@ -30,8 +30,8 @@ from manifill.models import OversampledClassifier
 from manifill.samplers import ManifoldSampler
 
 Line = tuple[str, str]  # the names of a method and a classifier
-# Past this many rows the folds are not repeated, and the slowest models are lighter.
-MANY_ROWS = 5000
+# Past each of these the folds are repeated once less, and a slow model is made lighter.
+SOME_ROWS, MANY_ROWS = 1000, 5000
 
 
 def default_classifiers(X: Any) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def default_classifiers(X: Any) -> dict[str, Any]:
 
 
 def default_model(n_rows: int, columns: Overrides) -> OversampledClassifier:
-    if n_rows <= MANY_ROWS:
+    if n_rows <= SOME_ROWS:
         return OversampledClassifier()
     return OversampledClassifier(sampler=ManifoldSampler(guide=None, columns=columns), cv=3)
 

@@ -94,8 +94,8 @@ class Comparison:
         catch = budgets[budgets["chosen"]].iloc[0].to_dict()
         return cls(
             decision=verdict.in_cases(catch, winner, validation),
-            verdict=f"{verdict.on_resampling(table, chosen, validation)} "
-            + verdict.on_the_best_model(winner, validation),
+            verdict=f"{verdict.on_the_best_model(winner, validation)} "
+            + verdict.on_resampling(table, chosen, validation),
             recommended=chosen,
             has_skill=winner.has_skill,
             estimator=clone(best),

@@ -33,8 +33,8 @@ def on_resampling(table: pd.DataFrame, chosen: str, validation: CrossValidation)
     hope = -table[f"{metric}_low"].min() if metric in LOSSES else table[f"{metric}_high"].max()
     if counts.min() < _TOO_FEW or (hope > _WORTHWHILE and metric != "cost"):
         return (
-            f"Do not resample for now: {rarest} are too few to tell whether any method improves "
-            f"on {plain} {name} of {row[metric]:.3f}."
+            f"Whether resampling helps is open: {rarest} are too few to tell if any method "
+            f"improves on {plain} {name} of {row[metric]:.3f}."
         )
     return f"Do not resample: no method clearly improves on {plain} {name} of {row[metric]:.3f}."
 
