@@ -13,26 +13,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
-import rivals
 import runner
 from imblearn.over_sampling import SMOTE, SMOTENC
 from imblearn.pipeline import make_pipeline
 from simulated import KINDS, table
 from sklearn.impute import SimpleImputer
+from sklearn.manifold import LocallyLinearEmbedding
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import StandardScaler
 from tasks import load
 
 import manifill
 from manifill._methods import METHODS
-from manifill.manifolds import Autoencoder, ManifoldData
 
 Work = Callable[[], Any]
 LARGE = [(300_000, 30, 600), (1_000_000, 50, 10_000)]  # rows, columns, rare rows
 
 
-def seconds(*works: Work, budget: float = 4.0) -> list[float]:
+def seconds(*works: Work, budget: float = 4.0, least: int = 1) -> list[float]:
     """Take turns for about ``budget`` seconds, and return each one's median."""
     rounds, start = [], time.perf_counter()
-    while not rounds or (time.perf_counter() - start < budget and len(rounds) < 30):
+    while len(rounds) < least or (time.perf_counter() - start < budget and len(rounds) < 30):
         rounds.append([])
         for work in works:
             began = time.perf_counter()
@@ -84,7 +85,7 @@ def kinds(data: Path) -> dict[str, Any]:
             X, y = table(kind, *shape)
             for name, (given, for_peer) in containers(X).items():
                 work = resampling(ours, given, y)
-                mine, other = seconds(work, resampling(smote(X), for_peer, y), budget=X.size / 5e6)
+                mine, other = seconds(work, resampling(smote(X), for_peer, y), budget=2.5, least=4)
                 rows[kind][f"{shape[0]:,} x {shape[1]}, {name}"] = f"{other / mine:.2f}"
             memory = peak_bytes(resampling(ours, X, y)) / (16 * (y == 0).sum() * shape[1])
             rows[kind][f"{shape[0]:,} x {shape[1]}, memory"] = f"{memory:.2f}"
@@ -112,31 +113,38 @@ def sizes(data: Path) -> dict[str, Any]:
         if X.shape == LARGE[0][:2]:
             works["SMOTE + LightGBM"] = then_boosted(SMOTE(), X, y)
             works["default + LightGBM"] = then_boosted(guided, X, y)
-        rows[name] = dict(zip(works, seconds(*works.values(), budget=8), strict=True))
+        rows[name] = dict(
+            zip(
+                works,
+                seconds(*works.values(), budget=5, least=4 if len(works) > 3 else 1),
+                strict=True,
+            )
+        )
     return rows
+
+
+def usual_mdote(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """MDOTE, written the usual way from scikit-learn's parts."""
+    X = StandardScaler().fit_transform(X)
+    near = NearestNeighbors(n_neighbors=5, n_jobs=-1).fit(X).kneighbors(return_distance=False)
+    kept = (y == 1) | y[near].any(axis=1)
+    X, y = X[kept], y[kept]
+    embedded = LocallyLinearEmbedding(n_neighbors=10, n_components=5).fit_transform(X)[y == 1]
+    partners = NearestNeighbors(n_neighbors=5).fit(embedded).kneighbors(return_distance=False)
+    rng, rare, n_new = np.random.default_rng(0), X[y == 1], max(len(y) - 2 * y.sum(), 0)
+    seeds = rng.integers(len(rare), size=n_new)
+    ends = rare[partners[seeds, rng.integers(5, size=n_new)]]
+    return np.vstack([X, rare[seeds] + rng.random((n_new, 1)) * (ends - rare[seeds])])
 
 
 def papers(data: Path) -> dict[str, Any]:
     import smote_variants
 
     rows = {}
-    for n, p in ((25, 20), (30, 250)):
-        rare = table("Gaussian", n, p, 0)[0]
-        model, given = Autoencoder(), ManifoldData(rare, rare, n_jobs=-1)
-        settings = model.fit(given).candidates_
-        rivals.torch_search(rare, settings, model)  # the first call imports PyTorch
-        rows[f"autoencoder search, {n} x {p}"] = race(
-            "PyTorch",
-            lambda model=model, given=given: model.fit(given),
-            lambda model=model, rare=rare, settings=settings: rivals.torch_search(
-                rare, settings, model
-            ),
-            budget=8,
-        )
     X, y = table("skewed", 100_000, 30, 500)
     ours = resampling(manifill.MDOTE(undersample=True), X, y)
     rows["MDOTE with undersampling, 100,000 x 30"] = race(
-        "scikit-learn's parts", ours, lambda: rivals.mdote(X, y)
+        "scikit-learn's parts", ours, lambda: usual_mdote(X, y)
     )
     small, labels = table("skewed", 10_000, 30, 500)
     rows["MWMOTE, 10,000 x 30"] = race(

@@ -30,8 +30,8 @@ class Scaler:
     def inverse_transform(self, matrix: Floats) -> Floats:
         if not matrix.size:
             return matrix
-        wide = end_to_end(matrix.astype(np.float64, order="C"))
+        wide = end_to_end(matrix)
         scale, centre = self._tiled[:, : wide.shape[1]]
-        wide *= scale
+        wide = np.multiply(wide, scale, order="C")
         wide += centre
         return wide.reshape(matrix.shape)

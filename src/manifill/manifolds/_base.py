@@ -112,9 +112,9 @@ def pick(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
 def two_of(table: Indices, seeds: Indices, rng: np.random.Generator) -> Indices:
     """Choose two different entries from each seed's row of ``table``, if it has two."""
     k = table.shape[1]
-    pairs = np.argwhere(~np.eye(k, dtype=bool) | (k == 1))
-    chosen = pairs.take(rng.integers(len(pairs), size=len(seeds)), axis=0)
-    return table.take(chosen + k * seeds[:, None])
+    pairs = np.array(np.nonzero(~np.eye(k, dtype=bool) | (k == 1)))
+    chosen = pairs.take(rng.integers(pairs.shape[1], size=len(seeds)), axis=1)
+    return table.take(chosen + k * seeds).T
 
 
 def combine(rows: Floats, chosen: Indices, weights: Floats) -> Floats:
