@@ -113,13 +113,8 @@ def sizes(data: Path) -> dict[str, Any]:
         if X.shape == LARGE[0][:2]:
             works["SMOTE + LightGBM"] = then_boosted(SMOTE(), X, y)
             works["default + LightGBM"] = then_boosted(guided, X, y)
-        rows[name] = dict(
-            zip(
-                works,
-                seconds(*works.values(), budget=5, least=4 if len(works) > 3 else 1),
-                strict=True,
-            )
-        )
+        times = seconds(*works.values(), budget=5, least=4 if len(works) > 3 else 1)
+        rows[name] = dict(zip(works, times, strict=True))
     return rows
 
 

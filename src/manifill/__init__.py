@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from manifill.models import OversampledClassifier, load, save
     from manifill.samplers import MDOTE, ManifoldSampler
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "MDOTE",
     "ManifoldSampler",
