@@ -1,12 +1,18 @@
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 from manifill.cli import app
 from tests.support import FRAMES, OVERSAMPLERS, SAMPLERS, as_csv, from_csv
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already fill the cores
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    threadpool_limits(1)
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, suppress_health_check=HealthCheck
@@ -36,7 +42,9 @@ def example():
 
 
 class CommandLine:
-    """Runs commands in an empty folder."""
+    """Runs commands in an empty folder. ``resample`` always gets the options ``usual``."""
+
+    usual = ()
 
     def __call__(self, *arguments, **keywords):
         return CliRunner().invoke(app, list(arguments), catch_exceptions=False, **keywords)
@@ -45,7 +53,7 @@ class CommandLine:
         if content is not None:
             text = as_csv(content) if isinstance(content, list) else content
             Path(source).write_bytes(text.encode() if isinstance(text, str) else text)
-        return self("resample", source, "--target", target, "-o", output, *options)
+        return self("resample", source, "--target", target, "-o", output, *self.usual, *options)
 
     def rows(self, content, *options, separator=",", **keywords):
         result = self.resample(content, "--force", *options, **keywords)

@@ -16,12 +16,15 @@ import manifill
 from tests.support import blobs, frame_with
 
 # A cluster's sockets and threads are closed by finalisers, in no fixed order.
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+pytestmark = [
+    pytest.mark.xdist_group("dask"),  # one cluster
+    pytest.mark.filterwarnings("ignore::ResourceWarning"),
+]
 
 
 @pytest.fixture(scope="module")
 def client():
-    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **settings) as cluster, Client(cluster) as client:
         yield client
 

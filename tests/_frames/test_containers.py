@@ -169,11 +169,11 @@ def test_memory_does_not_grow_with_the_number_of_levels():
     def peak(n_levels):
         X, y = frame_with(900, 8100, town=lambda rng, n: rng.integers(n_levels, size=n).astype(str))
         sampler = ManifoldSampler(random_state=0, n_jobs=1)  # threads would make the peak vary
-        sampler.fit(X, y)  # so that no import is counted
         used = peak_bytes(lambda: sampler.fit_resample(X, y))
         assert sampler.roles_["town"] == "category"
         return used
 
+    ManifoldSampler().fit(*frame_with())  # so that no import is counted
     assert peak(2000) < 1.3 * peak(30)
 
 

@@ -235,6 +235,7 @@ def test_a_workbook_with_several_sheets_needs_one_named(cli):
 
 
 def test_standard_input_and_output(cli):
+    cli.usual = ()
     result = cli("resample", "-", "--target", "class", "-o", "-", input=TEXT.encode())
     cli.rows(ROWS)
     assert result.stdout_bytes == Path("out.csv").read_bytes()

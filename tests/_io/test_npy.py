@@ -24,6 +24,7 @@ MATRIX = np.column_stack([X, Y])
     ids=["plain", "by column", "big-endian", "records"],
 )
 def test_the_target_is_named_by_position(cli, array):
+    cli.usual = ()
     np.save("in.npy", array)
     assert cli.resample(None, source="in.npy", target="5", output="out.parquet").exit_code == 0
     expected = np.column_stack(ManifoldSampler(random_state=0).fit_resample(X, Y))

@@ -1,11 +1,13 @@
 """From a file with text, dates and gaps to a model, and from the model to scored rows."""
 
+import json
 from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from sklearn.metrics import roc_auc_score
 
 import manifill
@@ -55,6 +57,18 @@ def predict(cli, fitted):
 
 def scored():
     return pd.read_csv("out.csv", sep=";", decimal=",", dtype={"plan": str})
+
+
+def test_compare_expects_what_the_fitted_model_then_scores(cli, predict):
+    write(customers(0), "past.csv")
+    options = "--target", "churn", "--decimal", ",", "--cv", "2", "--repeats", "1", "--json"
+    with parallel_config("sequential"):
+        pairs = json.loads(cli("compare", "past.csv", *options).stdout)["pairs"]
+    [expected] = [row["roc_auc"] for row in pairs if row["model"] == "OversampledClassifier"]
+    later = customers(1)
+    assert predict(later.drop(columns="churn")).exit_code == 0
+    chances = pd.read_csv("out.csv", sep=";", decimal=",")["probability_left"]
+    assert roc_auc_score(later["churn"] == "left", chances) == pytest.approx(expected, abs=0.05)
 
 
 def test_the_score_and_the_budget_hold_on_new_rows(predict, fitted):

@@ -18,9 +18,13 @@ import manifill
 from manifill import ManifoldSampler, OversampledClassifier, baselines
 from tests.support import SAMPLERS, blobs
 
+# These are settings of an estimator that is checked anyway.
+ALIKE = ("mdote-undersample", "kernel-pca", "isomap")
 ESTIMATORS = [
-    *(clone(sampler) for name, sampler in SAMPLERS.items() if name != "mdote-undersample"),
-    OversampledClassifier(LogisticRegression(max_iter=1000), n_draws=2, cv=2, random_state=0),
+    *(clone(sampler) for name, sampler in SAMPLERS.items() if name not in ALIKE),
+    OversampledClassifier(
+        LogisticRegression(max_iter=1000), SAMPLERS["tangent"], n_draws=2, cv=2, random_state=0
+    ),
 ]
 # The checks that scikit-learn waives for its own TunedThresholdClassifierCV.
 WAIVED = {

@@ -60,10 +60,13 @@ class ArrayTable(Table):
     output_type = ArrayOutput
 
     def __init__(self, native: Any) -> None:
-        super().__init__(native)
-        self.matrix = native.reshape(self.n_rows, self.n_columns)
+        super().__init__(native if native.ndim == 2 else np.ascontiguousarray(native))
         places = [range(size) for size in native.shape[1:]]
         self.names = places[0] if native.ndim == 2 else list(product(*places))
+
+    @property
+    def matrix(self) -> Any:
+        return self.native.reshape(self.n_rows, self.n_columns)
 
     @cached_property
     def plain_kinds(self) -> Indices:
