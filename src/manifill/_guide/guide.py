@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from manifill._frames import Table, position_of
 from manifill._guide.features import Features
-from manifill._guide.members import FAST_MEMBERS, MEMBERS, any_classifier, most_relevant
+from manifill._guide.members import MEMBERS, SLOW_TO_SCORE, any_classifier, most_relevant
 from manifill._guide.stack import Stack, skill
 from manifill._schema import Role, infer_schema
 from manifill._splits import find_splitter
@@ -91,10 +91,10 @@ class Guide:
             return None
 
         features = Features(sample, schema)
-        members = MEMBERS if len(sides[0]) <= _MOST_OTHERS else FAST_MEMBERS
-        members = members if classifier is None else [partial(any_classifier, classifier)]
+        members = MEMBERS if classifier is None else [partial(any_classifier, classifier)]
+        costly = SLOW_TO_SCORE if len(sides[0]) > _MOST_OTHERS else []
         X = features.transform(sample)
-        stack = Stack(members, X, is_rare, folds, as_seed(rng), n_jobs)
+        stack = Stack(members, costly, X, is_rare, folds, as_seed(rng), n_jobs)
         if skill(stack.held_out, is_rare, splitter.units) < _LEAST_SKILL:
             return None
         offset = float(np.diff(np.log(sizes / np.bincount(is_rare)))[0])  # undoes the sampling

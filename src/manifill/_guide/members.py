@@ -96,5 +96,4 @@ def kernel_ridge(X: Floats, is_rare: Mask, seed: int) -> Scorer:
 
 # The slowest come first, so that threads finish together.
 MEMBERS: list[Member] = [boosted_trees, extra_trees, kernel_ridge, linear]
-# Those that can score millions of rows.
-FAST_MEMBERS: list[Member] = [boosted_trees, linear]
+SLOW_TO_SCORE: list[Member] = [extra_trees, kernel_ridge]

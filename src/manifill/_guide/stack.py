@@ -14,6 +14,11 @@ from manifill._utils.parallel import thread_map, threads_worth, warning_filters_
 from manifill._utils.types import Floats, Indices, Mask
 
 _PULL = 1.0
+_WORTHWHILE = 0.05
+
+
+def _log_loss(log_odds: Floats, is_rare: Mask) -> float:
+    return np.logaddexp(0, log_odds).sum() - log_odds @ is_rare
 
 
 def stacking_weights(scores: Floats, is_rare: Mask) -> tuple[Floats, float]:
@@ -25,7 +30,7 @@ def stacking_weights(scores: Floats, is_rare: Mask) -> tuple[Floats, float]:
         weights, log_odds = parameters[1:], unit @ parameters[1:] + parameters[0]
         errors = expit(log_odds) - is_rare
         penalty = _PULL * (weights - weights.mean()) + 0.1 * weights
-        value = np.logaddexp(0, log_odds).sum() - log_odds @ is_rare + penalty @ weights
+        value = _log_loss(log_odds, is_rare) + penalty @ weights
         return value, np.append(errors.sum(), errors @ unit + 2 * penalty)
 
     start = np.append(logit(is_rare.mean()), np.full(len(scale), 0.3))
@@ -36,6 +41,8 @@ def stacking_weights(scores: Floats, is_rare: Mask) -> tuple[Floats, float]:
 class Stack:
     """Every member, fitted without each fold in turn.
 
+    The ``costly`` ones get a weight only if they lower the held-out loss by a twentieth.
+
     Attributes
     ----------
     by_fold : the log-odds of each row, a row for each fold's models.
@@ -45,6 +52,7 @@ class Stack:
     def __init__(
         self,
         members: Sequence[Member],
+        costly: Sequence[Member],
         X: Floats,
         is_rare: Mask,
         folds: Indices,
@@ -63,9 +71,16 @@ class Stack:
             fitted = thread_map(fit, list(product(members, range(self.n_folds))), n_jobs)
         self._scorers = [[s for s, _ in fitted[f :: self.n_folds]] for f in range(self.n_folds)]
         scores = np.array([s for _, s in fitted], float).reshape(len(members), self.n_folds, -1)
-        self.weights, self._offset = stacking_weights(
-            scores[:, folds, np.arange(len(X))].T, is_rare
-        )
+        unseen = scores[:, folds, np.arange(len(X))].T
+        self.weights, self._offset = stacking_weights(unseen, is_rare)
+        if not (is_cheap := np.array([member not in costly for member in members])).all():
+            weights, offset = stacking_weights(unseen[:, is_cheap], is_rare)
+            without = _log_loss(unseen[:, is_cheap] @ weights + offset, is_rare)
+            if (
+                _log_loss(unseen @ self.weights + self._offset, is_rare)
+                > (1 - _WORTHWHILE) * without
+            ):
+                self.weights[is_cheap], self.weights[~is_cheap], self._offset = weights, 0, offset
         self.by_fold = np.tensordot(self.weights, scores, 1) + self._offset
         self.held_out = self.by_fold[folds, np.arange(len(X))]
 

@@ -19,7 +19,8 @@ from manifill.samplers._generator import Block, RowGenerator
 from manifill.samplers._rare_class import RareClass
 
 _TRIAL_STEPS = 256
-_ENOUGH_RARE_ROWS, _LEAST_REACH, _NARROW_REACH = 50, 0.2, 0.02
+_ENOUGH_RARE_ROWS, _MANY_A_SEED = 50, 100
+_LEAST_REACH, _NARROW_REACH = 0.2, 0.02
 
 
 def _warn_if_tiny(label: Hashable, rows: Floats) -> None:
@@ -96,7 +97,8 @@ class ClassFitter:
         guide = Guide.fit(sample.table, is_rare, roles, self.groups, classifier, rng, self.n_jobs)
         if guide is None:
             return rare
-        candidates, reach = Candidates.of(guide, sample, bounds), self._reach(rare, guide, rng)
+        candidates = Candidates.of(guide, sample, bounds)
+        reach = self._reach(rare, guide, n_wanted, rng)
         return replace(
             rare,
             reach=reach,
@@ -105,10 +107,13 @@ class ClassFitter:
             lookalikes=candidates.lookalikes(sample, is_rare, n_wanted, rng, self.n_jobs),
         )
 
-    def _reach(self, rare: RareClass, guide: Guide, rng: np.random.Generator) -> Floats:
+    def _reach(
+        self, rare: RareClass, guide: Guide, n_wanted: int, rng: np.random.Generator
+    ) -> Floats:
         """Cut steps in the columns where trial steps leave the class.
 
-        Many rare rows outline their class themselves, so that a long step in any column blurs it.
+        Many rare rows outline their class themselves, so that a long step in any column blurs it,
+        unless each must give so many new rows that short steps would make mere copies.
         """
         generator, rows = self.generator({0: rare}).pooled(0)
         seeds = as_table(self.sample.table.take(rows).native)
@@ -117,6 +122,7 @@ class ClassFitter:
         found = guide.narrow_columns(self.sample.table, rows[trial.sources.seeds], stepped)
         rises = np.diff(np.sort(self.sample.matrix(rare.in_sample[:_TRIAL_STEPS]), axis=0), axis=0)
         # In a column of few values, rounding would undo a short step.
-        least = np.maximum(3 * rises.min(axis=0, where=rises > 0, initial=1), _LEAST_REACH)
-        usual = np.maximum((_ENOUGH_RARE_ROWS / len(rare.rows)) ** 2, least).clip(max=1)
+        least, n = 3 * rises.min(axis=0, where=rises > 0, initial=1), len(rare.rows)
+        usual = max((_ENOUGH_RARE_ROWS / n) ** 2, n_wanted / n / _MANY_A_SEED, _LEAST_REACH)
+        usual = np.maximum(usual, least).clip(max=1)
         return np.where(np.isin(generator.columns, found), _NARROW_REACH, usual)
