@@ -99,9 +99,9 @@ def test_a_weak_shift_among_noise_keeps_its_size(n_rare, n_columns):
 def test_without_skill_or_room_for_folds_there_are_no_lookalikes():
     noise = [resampled(*blobs(30, 200, seed=seed, shift=0))[2] for seed in range(10)]
     assert sum(sampler.lookalikes_.any() for sampler in noise) <= 1
-    new, _, sampler = resampled(*blobs(5, 100))
+    new, _, sampler = resampled(*blobs(4, 100))
     assert not sampler.lookalikes_.any()
-    np.testing.assert_array_equal(new, resampled(*blobs(5, 100), guide=None)[0])
+    np.testing.assert_array_equal(new, resampled(*blobs(4, 100), guide=None)[0])
 
 
 def test_replicates_of_noise_are_no_skill():

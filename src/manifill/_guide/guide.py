@@ -22,7 +22,7 @@ from manifill._utils.parallel import (
 from manifill._utils.randomness import as_seed, at_most
 from manifill._utils.types import Floats, Indices, Mask
 
-FEWEST_RARE = 6
+FEWEST_RARE = 5
 _N_FOLDS = 3
 _MOST_RARE, _MOST_OTHERS, _MOST_CELLS, _MOST_SPARSE_COLUMNS = 2000, 10_000, 2**20, 1024
 _LEAST_SKILL = 2.33  # which chance reaches once in a hundred
