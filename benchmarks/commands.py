@@ -13,7 +13,6 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.parquet
 import runner
 from simulated import table
 
@@ -29,18 +28,14 @@ X.assign(label=y).to_csv(sys.argv[2], index=False)
 
 
 def write_table(path: Path, megabytes: float) -> None:
-    """Thirty columns of amounts and categories, and one row in 500 rare."""
+    """Thirty columns of amounts and categories, one row in 500 rare. Past 20 MB, rows recur."""
     n_rows, writer = int(min(100_000, 5000 * megabytes)), None
     X, y = table("categories", n_rows, 30, n_rows // 500 + 20)
     while writer is None or path.stat().st_size < megabytes * 1e6:
         part = pa.Table.from_pandas(X.assign(label=y))
-        if writer is None and path.suffix == ".csv":
-            writer = pyarrow.csv.CSVWriter(path, part.schema)
-        elif writer is None:
-            plain = {"use_dictionary": False, "compression": None}
-            writer = pyarrow.parquet.ParquetWriter(path, part.schema, **plain)
+        writer = writer or pyarrow.csv.CSVWriter(path, part.schema)
         writer.write_table(part)
-        X.iloc[:, 10] = (X.iloc[:, 10] + 0.01).round(2)  # so that no row is repeated
+        X.iloc[:, 10] = (X.iloc[:, 10] + 0.01).round(2)  # so that they are not twins
     writer.close()
 
 
@@ -88,21 +83,16 @@ def timings(folder: Path, megabytes: float) -> dict[str, dict[str, float]]:
 
 
 def under_a_cap(folder: Path, cap_mb: float) -> dict[str, dict[str, float]]:
-    rows = {}
-    for source in (folder / "in.csv", folder / "in.parquet"):
-        write_table(source, 5 * cap_mb)
-        title = f"{5 * cap_mb:g} MB {source.suffix}, capped at {cap_mb:g} MB"
-        rows[title] = {"peak MB": watch(resample(source), cap_mb)["peak MB"]}
-        source.unlink()
-        source.with_stem("out").unlink()
-    return rows
+    write_table(source := folder / "in.csv", 5 * cap_mb)
+    title = f"{5 * cap_mb:g} MB CSV, capped at {cap_mb:g} MB"
+    return {title: {"peak MB": watch(resample(source), cap_mb)["peak MB"]}}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=200, help="of the timed CSV; 0 skips")
+    parser.add_argument("--megabytes", type=float, default=20, help="of the timed CSV; 0 skips")
     parser.add_argument(
-        "--cap", type=float, default=800, help="MB, for files 5 times that; 0 skips"
+        "--cap", type=float, default=1000, help="MB, for a file 5 times that; 0 skips"
     )
     options = parser.parse_args()
     for part, size in ((timings, options.megabytes), (under_a_cap, options.cap)):

@@ -55,3 +55,16 @@ def test_no_guide_makes_every_row_from_a_rare_one(cli, table):
     assert "look-alikes" not in cli.resample(None, "--no-guide", target="label").output
     names = pd.read_csv("out.csv")["name"][len(table) :]
     assert set(names) == set(table["name"][table["label"] == "yes"])
+
+
+def test_few_lookalikes_need_few_rows_scored(table, monkeypatch):
+    monkeypatch.setattr("manifill._guide.candidates.pool_size", lambda n_columns: 100)
+    result = manifill.dask.resample(
+        dd.from_pandas(table, 1), "label", sampling_strategy=0.1, random_state=0
+    ).compute()
+    new = result[len(table) :]
+    lookalikes = new[new["name"].isna()]
+    assert len(new) == 450
+    assert 0.5 < len(lookalikes) / len(new) < 0.9
+    others = table[table["label"] == "no"].reset_index(drop=True).reset_index()
+    assert np.gcd.reduce(lookalikes.merge(others, on=["a", "b"])["index"]) >= 3

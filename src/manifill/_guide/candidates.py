@@ -16,7 +16,7 @@ from manifill._utils.limits import pool_size
 from manifill._utils.randomness import at_most
 from manifill._utils.types import Floats, Indices, Mask
 
-_SCORED_PER_NEW_ROW = 4
+_SCORED_PER_LOOKALIKE = 4
 
 
 def _odds(chances: Floats) -> Floats:
@@ -52,6 +52,10 @@ class Candidates:
         """Weigh rows that the guide was not fitted on."""
         return _odds(self.guide.chances(table, rows, n_jobs)) * self._allowed(table, rows)
 
+    def most_scored(self, n_wanted: int, n_columns: int) -> int:
+        """How many other rows are worth weighing for ``n_wanted`` new rows."""
+        return max(int(_SCORED_PER_LOOKALIKE * self.guide.share * n_wanted), pool_size(n_columns))
+
     def _allowed(self, table: Table, rows: Indices) -> Any:
         if self.bounds is None:
             return True
@@ -66,9 +70,9 @@ class Candidates:
         rng: np.random.Generator,
         n_jobs: int | None,
     ) -> Lookalikes | None:
-        """Weigh the fitted table's other rows: all of them, unless few new rows are wanted."""
+        """Weigh the fitted table's other rows: all of them, unless few look-alikes are wanted."""
         table, guide, others = sample.table, self.guide, np.flatnonzero(~is_rare)
-        most = max(_SCORED_PER_NEW_ROW * n_wanted, pool_size(table.n_columns))
+        most = self.most_scored(n_wanted, table.n_columns)
         rows, weights = others[at_most(len(others), most, rng)], np.full(table.n_rows, np.nan)
         weights[guide.rows] = _odds(guide.fitted) * self._allowed(table, guide.rows)
         unseen = rows[np.isnan(weights[rows])]

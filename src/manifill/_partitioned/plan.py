@@ -25,14 +25,15 @@ PART_BYTES = 2**26
 class Repeater:
     """Lets each part score and repeat its own rows. It is small enough to send to workers.
 
-    Every dict is by class code. ``rates`` turn weights into repeats, and ``donors`` are rare rows
-    as they are stored.
+    Every dict is by class code. One row in ``strides`` is weighed, ``rates`` turn weights into
+    repeats, and ``donors`` are rare rows as they are stored.
     """
 
     target: Hashable
     concat: Callable[[list[Any]], Any]
     labels: dict[int, Hashable]
     classes: dict[int, tuple[Candidates, Lookalikes]]
+    strides: dict[int, int]
     rates: dict[int, float]
     donors: dict[int, Any]
 
@@ -42,7 +43,8 @@ class Repeater:
         codes, labels = class_codes(table, self.target)
         for code, (candidates, _) in self.classes.items():
             is_other = np.array([label != self.labels[code] for label in labels])[codes]
-            found[code], rows = np.zeros(table.n_rows), np.flatnonzero(is_other)
+            rows = np.flatnonzero(is_other)[:: self.strides[code]]
+            found[code] = np.zeros(table.n_rows)
             found[code][rows] = self.rates[code] * candidates.weights(table, rows)
         return found
 
@@ -92,19 +94,19 @@ class Plan:
             return
         sampler._keep_pool(1)  # each part brings its own
         labels = dict(zip(sampler._counts, sampler.sampling_strategy_, strict=True))
-        classes, rates, donors = {}, {}, {}
+        classes, strides, rates, donors = {}, {}, {}, {}
         for code, rare in sampler._generator.classes.items():
             if rare.candidates is not None and (pool := rare.lookalikes) is not None:
-                classes[code], n_others = (
-                    (rare.candidates, pool),
-                    sum(counts.values()) - counts[labels[code]],
-                )
-                rates[code] = pool.share * sampler._counts[code] / (pool.mean_weight * n_others)
+                classes[code], n_new = (rare.candidates, pool), sampler._counts[code]
+                n_others = sum(counts.values()) - counts[labels[code]]
+                most = rare.candidates.most_scored(n_new, sampler.n_features_in_)
+                strides[code] = max(n_others // most, 1)
+                rates[code] = strides[code] * pool.share * n_new / (pool.mean_weight * n_others)
                 donors[code] = (
                     as_table(gathered.stored).take(sampler._seed_rows[pool.donors]).native
                 )
         if classes:
-            self.repeater = Repeater(target, concat, labels, classes, rates, donors)
+            self.repeater = Repeater(target, concat, labels, classes, strides, rates, donors)
 
     def allot(self, totals: dict[int, float]) -> list[list[Block]]:
         """Round a part's expected look-alikes, carrying the fractions over to the next part."""
