@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from functools import cache, partial
 from math import log2
 from threading import Lock
 from typing import Any, TypeVar
@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 
 # Large enough that threads seldom wait on the interpreter, and small enough to stay in cache.
 BLOCK_CELLS = 2**18
+
+_FALSE_ALARM = "`sklearn.utils.parallel.delayed` should be used"
 
 _cores = cache(cpu_count)
 _controller = cache(ThreadpoolController)
@@ -83,15 +85,23 @@ def single_threaded_blas() -> Iterator[None]:
             _limits.pop().restore_original_limits()
 
 
+def _show_unless_false(show: Callable[..., None], message: object, *details: Any) -> None:
+    if not str(message).startswith(_FALSE_ALARM):
+        show(message, *details)
+
+
 @contextmanager
 def warning_filters_restored() -> Iterator[None]:
     """Put the process's warning filters back when the last overlapping user is done.
 
     scikit-learn swaps them in many calls, and threads that do so at once leave the wrong ones.
+    When it finds them empty it raises a false alarm, which no filter alone can then stop.
     """
     with _lock:
         _filters.append(warnings.catch_warnings())
         _filters[-1].__enter__()
+        warnings.filterwarnings("ignore", _FALSE_ALARM)
+        warnings.showwarning = partial(_show_unless_false, warnings.showwarning)
     try:
         yield
     finally:
