@@ -18,9 +18,6 @@ from imblearn.over_sampling import SMOTE, SMOTENC
 from imblearn.pipeline import make_pipeline
 from simulated import KINDS, table
 from sklearn.impute import SimpleImputer
-from sklearn.manifold import LocallyLinearEmbedding
-from sklearn.neighbors import NearestNeighbors
-from sklearn.preprocessing import StandardScaler
 from tasks import load
 
 import manifill
@@ -48,16 +45,6 @@ def peak_bytes(work: Work) -> int:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
-
-
-def race(peer: str, ours: Work, theirs: Work, budget: float = 4.0) -> dict[str, Any]:
-    mine, other = seconds(ours, theirs, budget=budget)
-    return {
-        "manifill, s": mine,
-        "peer": peer,
-        "peer, s": other,
-        "times faster": f"{other / mine:.2f}",
-    }
 
 
 def resampling(sampler: Any, X: Any, y: Any) -> Work:
@@ -118,38 +105,6 @@ def sizes(data: Path) -> dict[str, Any]:
     return rows
 
 
-def usual_mdote(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """MDOTE, written the usual way from scikit-learn's parts."""
-    X = StandardScaler().fit_transform(X)
-    near = NearestNeighbors(n_neighbors=5, n_jobs=-1).fit(X).kneighbors(return_distance=False)
-    kept = (y == 1) | y[near].any(axis=1)
-    X, y = X[kept], y[kept]
-    embedded = LocallyLinearEmbedding(n_neighbors=10, n_components=5).fit_transform(X)[y == 1]
-    partners = NearestNeighbors(n_neighbors=5).fit(embedded).kneighbors(return_distance=False)
-    rng, rare, n_new = np.random.default_rng(0), X[y == 1], max(len(y) - 2 * y.sum(), 0)
-    seeds = rng.integers(len(rare), size=n_new)
-    ends = rare[partners[seeds, rng.integers(5, size=n_new)]]
-    return np.vstack([X, rare[seeds] + rng.random((n_new, 1)) * (ends - rare[seeds])])
-
-
-def papers(data: Path) -> dict[str, Any]:
-    import smote_variants
-
-    rows = {}
-    X, y = table("skewed", 100_000, 30, 500)
-    ours = resampling(manifill.MDOTE(undersample=True), X, y)
-    rows["MDOTE with undersampling, 100,000 x 30"] = race(
-        "scikit-learn's parts", ours, lambda: usual_mdote(X, y)
-    )
-    small, labels = table("skewed", 10_000, 30, 500)
-    rows["MWMOTE, 10,000 x 30"] = race(
-        "smote-variants",
-        resampling(manifill.baselines.MWMOTE(), small, labels),
-        lambda: smote_variants.MWMOTE().sample(small, labels),
-    )
-    return rows
-
-
 def growth(data: Path) -> dict[str, Any]:
     """Time and memory at ten times the size, as multiples. Rare classes go from 1 to 10."""
     shapes = {
@@ -173,7 +128,7 @@ def growth(data: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (kinds, sizes, growth, papers)}
+    parts = {part.__name__: part for part in (kinds, sizes, growth)}
     parser = runner.parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=list(parts), default=list(parts))
     options = parser.parse_args()
