@@ -69,7 +69,6 @@ class Stack:
 
         with warning_filters_restored():
             fitted = thread_map(fit, list(product(members, range(self.n_folds))), n_jobs)
-        self._scorers = [[s for s, _ in fitted[f :: self.n_folds]] for f in range(self.n_folds)]
         scores = np.array([s for _, s in fitted], float).reshape(len(members), self.n_folds, -1)
         unseen = scores[:, folds, np.arange(len(X))].T
         self.weights, self._offset = stacking_weights(unseen, is_rare)
@@ -81,6 +80,11 @@ class Stack:
                 > (1 - _WORTHWHILE) * without
             ):
                 self.weights[is_cheap], self.weights[~is_cheap], self._offset = weights, 0, offset
+        used = np.flatnonzero(self.weights)
+        self._scorers = [
+            [(self.weights[m], fitted[m * self.n_folds + fold][0]) for m in used]
+            for fold in range(self.n_folds)
+        ]
         self.by_fold = np.tensordot(self.weights, scores, 1) + self._offset
         self.held_out = self.by_fold[folds, np.arange(len(X))]
 
@@ -90,8 +94,8 @@ class Stack:
         with threads_worth(0):
             for fold in np.unique(folds):
                 rows = X[folds == fold]
-                for weight, scorer in zip(self.weights, self._scorers[fold], strict=True):
-                    total[folds == fold] += weight * scorer(rows) if weight else 0
+                for weight, scorer in self._scorers[fold]:
+                    total[folds == fold] += weight * scorer(rows)
         return total
 
 
