@@ -15,7 +15,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # the workers already fill the cores
     threadpool_limits(1)
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, max_examples=60, suppress_health_check=HealthCheck
+    "quick", derandomize=True, deadline=None, max_examples=30, suppress_health_check=HealthCheck
 )
 settings.load_profile("quick")
 

@@ -25,7 +25,8 @@ def test_example_runs(name, tmp_path):
     (tmp_path / "example").write_text(code, "utf-8")
     command = [sys.executable, "example"] if language == "python" else ["sh", "-e", "example"]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    settings = {"PATH": path, "LOKY_MAX_CPU_COUNT": "1"}  # workers would each import it all again
     result = subprocess.run(
-        command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+        command, cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr

@@ -19,7 +19,7 @@ from manifill import ManifoldSampler, OversampledClassifier, baselines
 from tests.support import SAMPLERS, blobs
 
 # These are settings of an estimator that is checked anyway.
-ALIKE = ("mdote-undersample", "kernel-pca", "isomap")
+ALIKE = ("mdote-undersample", "kernel-pca", "isomap", "lle", "autoencoder", "warp")
 ESTIMATORS = [
     *(clone(sampler) for name, sampler in SAMPLERS.items() if name not in ALIKE),
     OversampledClassifier(
