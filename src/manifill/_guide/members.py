@@ -43,15 +43,15 @@ def most_relevant(X: Floats, is_rare: Mask, most: int) -> Indices:
     return np.sort(np.argsort(-np.ptp(gaps, axis=1), kind="stable")[:most])
 
 
-def _softened(probabilities: Floats) -> Floats:
+def softened(probabilities: Floats, least: float = 0.01) -> Floats:
     """A forest's probability of 0 means "under one vote", not "impossible"."""
-    return logit(0.01 + 0.98 * probabilities)
+    return logit(least + (1 - 2 * least) * probabilities)
 
 
 def _log_odds(model: Any, columns: Indices | slice, X: Floats) -> Floats:
     if hasattr(model, "decision_function"):
         return model.decision_function(X[:, columns])
-    return _softened(model.predict_proba(X[:, columns])[:, 1])
+    return softened(model.predict_proba(X[:, columns])[:, 1])
 
 
 def any_classifier(model: Any, X: Floats, is_rare: Mask, seed: int) -> Scorer:
@@ -74,7 +74,7 @@ def tree_rows(rare: Indices, others: Indices, rng: np.random.Generator) -> Indic
 
 def _mean_vote(trees: list[Any], columns: Indices, X: Floats) -> Floats:
     X = np.ascontiguousarray(X[:, columns])
-    return _softened(np.mean([tree.predict(X, check_input=False) for tree in trees], axis=0))
+    return softened(np.mean([tree.predict(X, check_input=False) for tree in trees], axis=0))
 
 
 def extra_trees(X: Floats, is_rare: Mask, seed: int) -> Scorer:

@@ -120,7 +120,7 @@ def open_table(source: Source, progress: Progress = lambda *_: None) -> Iterator
 
 @contextmanager
 def checked_reader(source: Source) -> Iterator[Reader]:
-    """Yield a reader, and stop on leaving if its file is no longer the one that was opened."""
+    """Yield a reader, and stop on leaving if its file has changed since it was opened."""
     with _rereadable(source.path) as path:
         version = _version(path)
         try:

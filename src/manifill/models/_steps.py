@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import logit
 
+from manifill._guide.members import softened
 from manifill._utils.types import Floats, Indices
 
 Step = Callable[[Floats], Floats]
 
-# A forest's probability of 0 means "under one vote", not "impossible".
 _LEAST_VOTE = 0.003
 
 
@@ -94,4 +93,4 @@ class Trees:
         margins = gtil.predict(model, X.astype(np.float32), nthread=1, pred_margin=True)[:, 0]
         if margins.shape[1] == 1:
             return margins[:, 0]
-        return logit(_LEAST_VOTE + (1 - 2 * _LEAST_VOTE) * margins[:, 1])
+        return softened(margins[:, 1], _LEAST_VOTE)

@@ -81,6 +81,18 @@ def threshold_rule(threshold: Threshold, budget: Any = None, cost: Any = None) -
     return threshold
 
 
+def shared_threshold(
+    metric: Budget | Cost,
+    codes: Indices,
+    probabilities: Floats,
+    largest: int,
+    weights: Floats | None = None,
+) -> float:
+    """Search for one threshold on the probability of the likeliest rare class."""
+    highest = np.delete(probabilities, largest, axis=1).max(axis=1)
+    return best_threshold(codes != largest, highest, metric, weights)
+
+
 def class_thresholds(
     threshold: Threshold,
     codes: Indices,
@@ -94,8 +106,7 @@ def class_thresholds(
         # The probabilities are calibrated, so this is steadier than a search among few rare rows.
         return threshold.false_alarm / (threshold.false_alarm + threshold.miss)
     if isinstance(threshold, Budget):
-        highest = np.delete(probabilities, largest, axis=1).max(axis=1)
-        return best_threshold(codes != largest, highest, threshold, weights)
+        return shared_threshold(threshold, codes, probabilities, largest, weights)
     if not isinstance(threshold, str) and not callable(threshold):
         return None if threshold is None else float(threshold)
     shares = np.bincount(codes, weights) / weights.sum()

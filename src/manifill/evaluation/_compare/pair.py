@@ -26,9 +26,9 @@ from manifill.models._splitting import examine, splits
 from manifill.models._threshold import (
     Cost,
     Threshold,
-    best_threshold,
     class_thresholds,
     decide,
+    shared_threshold,
     threshold_rule,
 )
 from manifill.samplers._table_sampler import TableSampler
@@ -192,8 +192,7 @@ class Pair(ClassifierMixin, BaseEstimator):
     def _threshold(self, rule: Threshold, rows: EncodedRows) -> Any:
         held_out, codes, largest = self._held_out(rows), rows.codes, self._largest
         if isinstance(rule, Cost) and held_out is not None:  # searched for: nothing is calibrated
-            highest = np.delete(held_out, largest, axis=1).max(axis=1)
-            return best_threshold(codes != largest, highest, rule)
+            return shared_threshold(rule, codes, held_out, largest)
         chances = _chances(self, rows.table.given) if held_out is None else held_out
         weights = np.ones(len(codes))
         return class_thresholds(rule, codes, chances, weights, largest, held_out is not None)

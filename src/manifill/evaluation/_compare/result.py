@@ -36,7 +36,7 @@ class Comparison:
     decision : str
         How many of 100 rare cases the best model catches, and at how many false alarms.
     verdict : str
-        Whether to resample, which model is best, and what score to expect of it.
+        Which model is best, what score to expect of it, and whether to resample.
     recommended : str
         The simplest method that no other clearly beats. "none" is an answer.
     has_skill : bool
